@@ -1,0 +1,1 @@
+"""tagtide reads a stream of short posts and always knows what each hashtag means now."""

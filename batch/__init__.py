@@ -1,0 +1,1 @@
+"""Replay, datasets, metrics, baselines and reports."""

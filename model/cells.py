@@ -1,0 +1,82 @@
+"""A sparse matrix of signed counts, as sorted cells."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from .ragged import Array
+
+
+def pack(rows: Array, columns: Array) -> Array:
+    """One int64 key for each cell; keys sort by row, then by column."""
+    return rows.astype(np.int64) << 32 | columns
+
+
+def _run_starts(keys: Array) -> Array:
+    changes = np.ones(len(keys), bool)
+    np.not_equal(keys[1:], keys[:-1], out=changes[1:])
+    return changes.nonzero()[0]
+
+
+@dataclass(frozen=True, slots=True)
+class Cells:
+    """Distinct keys in ascending order, each with an int64 value that is not zero."""
+
+    keys: Array
+    values: Array
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(np.empty(0, np.int64), np.empty(0, np.int64))
+
+    @classmethod
+    def count(cls, keys: Array) -> Self:
+        """How often each key occurs."""
+        keys = np.sort(keys)
+        starts = _run_starts(keys)
+        return cls(keys[starts], np.diff(starts, append=len(keys)))
+
+    @classmethod
+    def gather(cls, keys: Array, values: Array) -> Self:
+        """The sum of the values of each key."""
+        if not len(keys):
+            return cls.empty()
+        order = keys.argsort(kind="stable")  # merges stretches that are already sorted
+        keys = keys[order]
+        starts = _run_starts(keys)
+        sums = np.add.reduceat(values[order], starts)
+        return cls(keys[starts[sums != 0]], sums[sums != 0])
+
+    @staticmethod
+    def sum(parts: Sequence["Cells"]) -> "Cells":
+        parts = [part for part in parts if len(part)]
+        if len(parts) <= 1:
+            return parts[0] if parts else Cells.empty()
+        return Cells.gather(
+            np.concatenate([part.keys for part in parts]), np.concatenate([part.values for part in parts])
+        )
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __getitem__(self, which: slice | Array) -> "Cells":
+        return Cells(self.keys[which], self.values[which])
+
+    def __sub__(self, other: "Cells") -> "Cells":
+        return Cells.sum([self, Cells(other.keys, -other.values)])
+
+    @property
+    def rows(self) -> Array:
+        return self.keys >> 32
+
+    @property
+    def columns(self) -> Array:
+        return self.keys & 0xFFFFFFFF
+
+    def row_sums(self) -> tuple[Array, Array]:
+        """The rows that have cells, and the sum of each."""
+        rows = self.rows
+        starts = _run_starts(rows)
+        return rows[starts], np.add.reduceat(self.values, starts)

@@ -1,0 +1,1 @@
+"""Hashtag2Vec embeddings."""

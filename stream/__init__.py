@@ -1,0 +1,1 @@
+"""Sources, record formats, the pipeline, the refresh schedule and sinks."""

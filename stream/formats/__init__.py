@@ -1,0 +1,1 @@
+"""Record and file formats."""

@@ -1,0 +1,1 @@
+"""Servers, slow reference versions and sample data that tests share."""
