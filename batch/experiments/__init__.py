@@ -1,0 +1,1 @@
+"""The experiments: each turns a corpus and a method into figures."""
