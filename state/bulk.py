@@ -1,0 +1,97 @@
+"""Statements over many rows at once, in the form that each database runs fastest."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
+from itertools import chain
+from typing import Any
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, Integer, LargeBinary, Table, Text, any_, cast, func, select
+from sqlalchemy.types import ARRAY, BigInteger
+
+_ROWS_A_STATEMENT = 128
+
+
+def insert(
+    connection: Connection,
+    table: Table,
+    columns: Mapping[str, Sequence[Any]],
+    *,
+    add: Collection[str] = (),
+    replace: Collection[str] = (),
+    ignore: bool = False,
+) -> None:
+    """Insert rows given column by column, as Python lists.
+
+    Where a row's primary key is taken, add to the columns in `add` and overwrite those in `replace`, or
+    with `ignore` leave the row as it is. With `add` or `replace`, the keys given must be distinct.
+    """
+    if not len(next(iter(columns.values()))):
+        return
+    changes = [f'"{name}" = {table.name}."{name}" + excluded."{name}"' for name in add]
+    changes += [f'"{name}" = excluded."{name}"' for name in replace]
+    start = f"INSERT INTO {table.name} ({_quoted(columns)})"
+    end = "ON CONFLICT DO NOTHING" if ignore else ""
+    if changes:
+        end = f"ON CONFLICT ({_quoted(table.primary_key.columns.keys())}) DO UPDATE SET {', '.join(changes)}"
+    if connection.dialect.name == "sqlite":
+        _insert_as_values(connection, start, end, list(columns.values()))
+    else:
+        arrays = [_array(connection, table.c[name].type, values) for name, values in columns.items()]
+        connection.exec_driver_sql(
+            f"{start} SELECT * FROM unnest({', '.join(sql for sql, _ in arrays)}) {end}",
+            tuple(parameter for _, parameter in arrays),
+        )
+
+
+def among(connection: Connection, column: ColumnElement[Any], values: Sequence[Any]) -> ColumnElement[bool]:
+    """`column IN values`, for any number of integers or strings, as one parameter."""
+    encoded = msgspec.json.encode(values).decode()
+    if connection.dialect.name == "sqlite":
+        return column.in_(select(func.json_each(encoded).table_valued("value").c.value))
+    if isinstance(column.type, Integer):
+        return column == any_(cast(cast(_braced(encoded), Text), ARRAY(BigInteger)))
+    return column == any_(
+        func.array(select(func.json_array_elements_text(func.json(encoded))).scalar_subquery())
+    )
+
+
+def columns_of(connection: Connection, statement: Any) -> list[Sequence[Any]]:
+    """The result of a query, column by column."""
+    result = connection.execute(statement)
+    width = len(result.keys())
+    return list(zip(*result.fetchall(), strict=True)) or [()] * width
+
+
+def _quoted(names: Collection[str]) -> str:
+    return ", ".join(f'"{name}"' for name in names)
+
+
+def _braced(json_array: str) -> str:
+    return f"{{{json_array[1:-1]}}}"
+
+
+@cache
+def _placeholders(width: int, rows: int) -> str:
+    return ",".join([f"({','.join('?' * width)})"] * rows)
+
+
+def _insert_as_values(connection: Connection, start: str, end: str, columns: list[Sequence[Any]]) -> None:
+    flat = tuple(chain.from_iterable(zip(*columns, strict=True)))
+    done = 0
+    for rows in (_ROWS_A_STATEMENT, 1):
+        size = rows * len(columns)
+        groups = [flat[at : at + size] for at in range(done, len(flat) - size + 1, size)]
+        if groups:
+            connection.exec_driver_sql(f"{start} VALUES {_placeholders(len(columns), rows)} {end}", groups)
+        done += size * len(groups)
+
+
+def _array(connection: Connection, kind: Any, values: Sequence[Any]) -> tuple[str, str]:
+    """An SQL expression for a PostgreSQL array, with its parameter. JSON is far quicker to write."""
+    encoded = msgspec.json.encode(values).decode()
+    if isinstance(kind, LargeBinary):
+        return "ARRAY(SELECT decode(json_array_elements_text(%s::json), 'base64'))", encoded
+    if isinstance(kind, Text):
+        return "ARRAY(SELECT json_array_elements_text(%s::json))", encoded
+    return f"%s::{kind.compile(connection.dialect)}[]", _braced(encoded)

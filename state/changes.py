@@ -1,0 +1,83 @@
+"""What the model reads: the posts that were added and removed since a batch.
+
+Call these in one `Store.read()`, whose head gives the batch that they reach.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from sqlalchemy import ColumnElement, Connection, delete, insert, select
+
+from ..model.posts import PostIds
+from ..model.ragged import Ragged
+from . import bulk
+from .codec import decode_arrays, encode_arrays
+from .schema import batches, hashtag_posts, posts, removals
+
+
+def last_post(connection: Connection, batch: int) -> int:
+    """The highest post number that had been given out when `batch` was committed."""
+    latest = select(batches.c.last_post).where(batches.c.number <= batch).order_by(batches.c.number.desc())
+    return connection.scalar(latest.limit(1)) or 0
+
+
+def added_since(connection: Connection, batch: int, chunk: int = 50_000) -> Iterator[PostIds]:
+    """The posts that came after `batch` and are still there, at most `chunk` at a time. 0 gives all."""
+    after = last_post(connection, batch)
+    while len(found := read_ids(connection, posts.c.number > after, chunk)):
+        yield found
+        after = int(found.numbers[-1])
+
+
+def removed_since(connection: Connection, batch: int) -> PostIds:
+    """The posts that were there at `batch` and have gone since."""
+    parts = []
+    for data in connection.scalars(select(removals.c.data).where(removals.c.batch > batch)):
+        numbers, fingerprints, word_counts, words, hashtag_counts, hashtags = decode_arrays(data)
+        parts.append(
+            PostIds(
+                numbers,
+                fingerprints,
+                Ragged.from_lengths(word_counts, words.astype(np.int32)),
+                Ragged.from_lengths(hashtag_counts, hashtags.astype(np.int32)),
+            )
+        )
+    removed = PostIds.concatenate(parts)
+    order = removed.numbers.argsort()
+    return removed.take(order[removed.numbers[order] <= last_post(connection, batch)])
+
+
+def posts_of_hashtags(connection: Connection, hashtag_ids: Sequence[int], batch: int) -> PostIds:
+    """The posts of any of these hashtags that came no later than `batch` and are still there."""
+    numbers = select(hashtag_posts.c.post).where(
+        bulk.among(connection, hashtag_posts.c.hashtag_id, hashtag_ids),
+        hashtag_posts.c.post <= last_post(connection, batch),
+    )
+    return read_ids(connection, posts.c.number.in_(numbers))
+
+
+def read_ids(connection: Connection, condition: ColumnElement[Any], limit: int | None = None) -> PostIds:
+    wanted = select(posts.c.number, posts.c.fingerprint, posts.c.words, posts.c.hashtags)
+    numbers, fingerprints, words, hashtags = bulk.columns_of(
+        connection, wanted.where(condition).order_by(posts.c.number).limit(limit)
+    )
+    return PostIds(
+        np.array(numbers, np.int64),
+        np.array(fingerprints, np.int64),
+        Ragged.from_blobs(words),
+        Ragged.from_blobs(hashtags),
+    )
+
+
+def record_removals(connection: Connection, batch: int, removed: PostIds) -> None:
+    if len(removed):
+        words, hashtags = removed.words, removed.hashtags
+        arrays = [removed.numbers, removed.fingerprints, words.lengths, words.values]
+        data = encode_arrays([*arrays, hashtags.lengths, hashtags.values])
+        connection.execute(insert(removals), {"batch": batch, "data": data})
+
+
+def forget_removals(connection: Connection, batch: int) -> None:
+    """For the transaction that publishes a model which has read up to `batch`."""
+    connection.execute(delete(removals).where(removals.c.batch <= batch))

@@ -1,0 +1,69 @@
+"""Connects to SQLite or PostgreSQL with the settings that a store relies on."""
+
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
+
+from ..model.errors import TagtideError
+
+LOCK_WAIT_SECONDS = 60
+
+_SQLITE_SETTINGS = (
+    "synchronous = FULL",
+    "secure_delete = ON",  # a deleted post's text is overwritten, not just unlinked
+    "cache_size = -65536",
+    "temp_store = MEMORY",
+    "wal_autocheckpoint = 16384",
+    "journal_size_limit = 134217728",
+)
+
+
+def parse_location(location: str | Path) -> URL:
+    """A path means a SQLite file."""
+    if isinstance(location, Path) or "://" not in location:
+        return URL.create("sqlite", database=str(Path(location).expanduser()))
+    try:
+        url = make_url(location)
+    except (ArgumentError, ValueError):
+        raise TagtideError("the store's URL is malformed: write postgresql://USER@HOST:PORT/NAME") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite":
+        raise TagtideError(f"a store is a SQLite file or a postgresql:// URL, not {url.drivername}://")
+    return url
+
+
+def describe(url: URL) -> str:
+    """The location without its credentials."""
+    if url.get_backend_name() == "sqlite":
+        return str(url.database)
+    return URL.create("postgresql", host=url.host, port=url.port, database=url.database).render_as_string()
+
+
+def connect(url: URL) -> Engine:
+    """An engine that opens no transaction by itself; the store begins each one in the mode it needs."""
+    common: dict[str, Any] = {"isolation_level": "AUTOCOMMIT", "hide_parameters": True, "max_overflow": 60}
+    if url.get_backend_name() == "sqlite":
+        if url.database in (None, "", ":memory:"):
+            raise TagtideError("a SQLite store has to be a file: give its path")
+        engine = create_engine(url, connect_args={"timeout": LOCK_WAIT_SECONDS}, **common)
+        event.listen(engine, "connect", _configure_sqlite)
+        return engine
+    defaults = {
+        "connect_timeout": "10",
+        "keepalives_idle": "30",
+        "tcp_user_timeout": "60000",
+        "application_name": "tagtide",
+        "client_encoding": "utf8",
+    }
+    try:
+        return create_engine(url.set(query={**defaults, **url.query}), pool_pre_ping=True, **common)
+    except ImportError:
+        raise TagtideError("PostgreSQL needs psycopg: install tagtide with its [postgres] extra") from None
+
+
+def _configure_sqlite(connection: Any, _record: Any) -> None:
+    for setting in _SQLITE_SETTINGS:
+        connection.execute(f"PRAGMA {setting}")

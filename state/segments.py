@@ -1,0 +1,183 @@
+"""The relations with too many cells for rows of their own, kept as segments of signed changes.
+
+A relation is the sum of its live segments. Each batch appends one, and merges keep them few.
+"""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, Row, delete, insert, select, update
+
+from ..model.cells import Cells
+from ..model.ragged import Array
+from . import bulk
+from .codec import decode_cells, encode_cells
+from .schema import blocks, segments
+from .store import Store, lock_head, read_head
+
+BLOCK_CELLS = 32_768
+
+UNMERGED_BATCHES = 32
+"""The newest batches stay apart, so that other workers can follow them."""
+
+_FEWEST_TO_MERGE = 8
+_BLOCKS_A_WRITE = 32
+
+
+class Relation(StrEnum):
+    WORD_WORD = "word-word"
+    HASHTAG_WORD = "hashtag-word"
+    TERM_TERM = "term-term"
+
+
+def append(connection: Connection, relation: Relation, batch: int, cells: Cells) -> None:
+    if len(cells):
+        _write_blocks(connection, _create(connection, relation, batch, batch, len(cells), live=True), cells)
+
+
+def scan(connection: Connection, relation: Relation) -> Iterator[Cells]:
+    """The whole relation in the order of its keys, a bounded piece at a time."""
+    return _sum(connection, _live(connection, relation))
+
+
+def changes(connection: Connection, relation: Relation, after: int) -> Iterator[Cells] | None:
+    """What the batches after `after` changed, or None if they are merged with earlier ones."""
+    found = _live(connection, relation, after)
+    return None if found and found[0].first_batch <= after else _sum(connection, found)
+
+
+def read_rows(connection: Connection, relation: Relation, rows: Sequence[int] | Array) -> Cells:
+    """These rows of the relation. Only the blocks that can hold them are read."""
+    rows = np.unique(np.asarray(rows, np.int64))
+    if not len(rows):
+        return Cells.empty()
+    extents = connection.execute(
+        select(blocks.c.segment, blocks.c.first_key, blocks.c.last_key)
+        .join(segments, segments.c.id == blocks.c.segment)
+        .where(segments.c.relation == relation.value, segments.c.live)
+        .where(blocks.c.last_key >= int(rows[0]) << 32, blocks.c.first_key < int(rows[-1] + 1) << 32)
+    ).all()
+    parts = []
+    for segment, first_key, last_key in extents:
+        if rows.searchsorted(first_key >> 32) < rows.searchsorted(last_key >> 32, "right"):
+            cells = _read_block(connection, segment, first_key)
+            parts.append(cells[np.isin(cells.rows, rows)])
+    return Cells.sum(parts)
+
+
+def merge(store: Store, relation: Relation) -> bool:
+    """Replace some segments by their sum, if that is due. Writers wait for no more than a few blocks."""
+    with store.read() as snapshot:
+        newest = read_head(snapshot).batch - UNMERGED_BATCHES
+        chosen = _due([segment for segment in _live(snapshot, relation) if segment.last_batch <= newest])
+        if not chosen:
+            return False
+        with store.write() as connection:
+            lock_head(connection)
+            unfinished = select(segments.c.id).where(segments.c.relation == relation.value, ~segments.c.live)
+            _drop(connection, connection.scalars(unfinished).all())
+            merged = _create(
+                connection, relation, chosen[0].first_batch, chosen[-1].last_batch, 0, live=False
+            )
+        size = 0
+        for cells in _regrouped(_sum(snapshot, chosen), _BLOCKS_A_WRITE * BLOCK_CELLS):
+            with store.write() as connection:
+                if not _all_exist(connection, [merged]):
+                    return False  # another worker has taken over
+                _write_blocks(connection, merged, cells)
+            size += len(cells)
+    replaced = [segment.id for segment in chosen]
+    with store.write() as connection:
+        lock_head(connection)
+        if not _all_exist(connection, [merged, *replaced]):
+            return False
+        connection.execute(update(segments).where(segments.c.id == merged).values(live=True, cells=size))
+        _drop(connection, replaced)
+    return True
+
+
+def _due(candidates: Sequence[Row[Any]]) -> Sequence[Row[Any]]:
+    """From the oldest segment that is small beside all newer ones: a cell is rewritten O(log n) times."""
+    newer = sum(segment.cells for segment in candidates)
+    for index, segment in enumerate(candidates[: 1 - _FEWEST_TO_MERGE]):
+        newer -= segment.cells
+        if 3 * segment.cells <= newer:
+            return candidates[index:]
+    return []
+
+
+def _live(connection: Connection, relation: Relation, after: int = 0) -> Sequence[Row[Any]]:
+    return connection.execute(
+        select(segments)
+        .where(segments.c.relation == relation.value, segments.c.live, segments.c.last_batch > after)
+        .order_by(segments.c.first_batch)
+    ).all()
+
+
+def _all_exist(connection: Connection, ids: Sequence[int]) -> bool:
+    found = select(segments.c.id).where(bulk.among(connection, segments.c.id, ids)).with_for_update()
+    return len(connection.execute(found).all()) == len(ids)
+
+
+def _create(connection: Connection, relation: Relation, first: int, last: int, size: int, live: bool) -> int:
+    row = {"relation": relation.value, "first_batch": first, "last_batch": last, "cells": size, "live": live}
+    return connection.execute(insert(segments).returning(segments.c.id), row).scalar_one()
+
+
+def _drop(connection: Connection, ids: Sequence[int]) -> None:
+    connection.execute(delete(segments).where(bulk.among(connection, segments.c.id, ids)))
+    connection.execute(delete(blocks).where(bulk.among(connection, blocks.c.segment, ids)))
+
+
+def _write_blocks(connection: Connection, segment: int, cells: Cells) -> None:
+    parts = (cells[start : start + BLOCK_CELLS] for start in range(0, len(cells), BLOCK_CELLS))
+    rows = [
+        {
+            "segment": segment,
+            "first_key": int(part.keys[0]),
+            "last_key": int(part.keys[-1]),
+            "data": encode_cells(part),
+        }
+        for part in parts
+    ]
+    connection.execute(insert(blocks), rows)
+
+
+def _read_block(connection: Connection, segment: int, first_key: int) -> Cells:
+    block = select(blocks.c.data).where(blocks.c.segment == segment, blocks.c.first_key == first_key)
+    return decode_cells(connection.execute(block).scalar_one())
+
+
+def _read_blocks(connection: Connection, segment: int) -> Iterator[Cells]:
+    keys = select(blocks.c.first_key).where(blocks.c.segment == segment).order_by(blocks.c.first_key)
+    for first_key in connection.scalars(keys).all():
+        yield _read_block(connection, segment, first_key)
+
+
+def _sum(connection: Connection, chosen: Sequence[Row[Any]]) -> Iterator[Cells]:
+    """A k-way merge that holds one block of each segment."""
+    readers = [(_read_blocks(connection, segment.id), Cells.empty()) for segment in chosen]
+    while True:
+        refilled = ((rest, held if len(held) else next(rest, held)) for rest, held in readers)
+        readers = [(rest, held) for rest, held in refilled if len(held)]
+        if not readers:
+            return
+        complete = min(held.keys[-1] for _, held in readers)
+        cuts = [int(held.keys.searchsorted(complete, "right")) for _, held in readers]
+        total = Cells.sum([held[:cut] for (_, held), cut in zip(readers, cuts, strict=True)])
+        readers = [(rest, held[cut:]) for (rest, held), cut in zip(readers, cuts, strict=True)]
+        if len(total):
+            yield total
+
+
+def _regrouped(pieces: Iterator[Cells], size: int) -> Iterator[Cells]:
+    group: list[Cells] = []
+    for piece in pieces:
+        group.append(piece)
+        if sum(map(len, group)) >= size:
+            yield Cells.sum(group)
+            group = []
+    if group:
+        yield Cells.sum(group)
