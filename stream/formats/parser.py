@@ -1,0 +1,258 @@
+"""Turns one message, from any source, into records."""
+
+import json
+import logging
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from ...model.errors import TagtideError
+from ...model.records import Post, Record, Rejected, Repost
+from . import plain, shapes
+from .brackets import nests_deeper
+from .layout import absent_fields, find_field, find_layout, listed, value_at
+from .limits import KEPT_OF_OVERSIZED, MAX_NESTING, MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE, Unreadable
+from .options import ReadOptions
+from .plain import PlainReaders, Reader
+from .times import Times
+from .values import Object, storable
+
+log = logging.getLogger("tagtide")
+
+_MAX_REMEMBERED_KEYS = 100_000
+_DELETE_FLAGS = {"op", "action", "deleted"}
+_BETWEEN_EVENTS = re.compile(rb"event: ?[\w.]+|:thump|:\)|")
+_MALFORMED = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError)
+_decode_json = msgspec.json.Decoder().decode
+
+
+class Parser:
+    """Never raises on bad input: it gives `Rejected`, whose payload can be parsed again.
+
+    >>> Parser().parse(b'{"id": 7, "text": "R&amp;D"}', "example:1")[0].text
+    'R&D'
+    """
+
+    def __init__(self, options: ReadOptions | None = None) -> None:
+        self.options = options = options or ReadOptions()
+        try:
+            "".encode(options.encoding or "utf-8")
+        except LookupError:
+            raise TagtideError(
+                f"--encoding {options.encoding!r} is unknown: name one such as cp1252"
+            ) from None
+        self.times = Times(options.date_order, options.timezone)
+        self.filtered = 0
+        """The number of posts left out for their language."""
+        self._languages = {_primary(name) for names in options.languages for name in names.split(",")}
+        self._is_utf8_json = options.encoding is None and options.format != "text"
+        self._plain = PlainReaders(self.times)
+        self._readers: dict[tuple[str, ...], Reader] = {}
+        self._remembered_keys = 0
+        self._absent: set[str] = set()
+
+    def parse(self, payload: bytes | None, position: str) -> list[Record]:
+        """The records of a message: none for a notice or a keep-alive, many for a page."""
+        if payload is None:
+            return [Rejected(position, "the message is a tombstone: it has no value", b"")]
+        try:
+            value = self._decode(payload) if self._is_utf8_json else self._decode_as_told(payload)
+            if type(value) is dict:
+                return (self._readers.get(tuple(value)) or self._reader(value))(value, position)
+            return self._read_other(value, position)
+        except (Unreadable, *_MALFORMED) as error:
+            kept = payload[:KEPT_OF_OVERSIZED] if len(payload) > MAX_RECORD_BYTES else payload
+            return [Rejected(position, _reason(error), kept.rstrip(b"\r\n"))]
+
+    def parse_value(self, value: Any, position: str) -> list[Record]:
+        """The records of a message that is already decoded. A string is a post's text."""
+        try:
+            return self.parse_storable(
+                storable({"text": value} if isinstance(value, str) else value), position
+            )
+        except (Unreadable, ValueError) as error:
+            return [Rejected(position, _reason(error), b"")]
+
+    def parse_storable(self, value: Any, position: str) -> list[Record]:
+        """As `parse_value`, for JSON values whose strings are known to be fit to store."""
+        try:
+            if type(value) is dict:
+                return (self._readers.get(tuple(value)) or self._reader(value))(value, position)
+            return self._read_other(value, position)
+        except (Unreadable, *_MALFORMED) as error:
+            return [Rejected(position, _reason(error), json.dumps(value, ensure_ascii=False).encode())]
+
+    def parse_text(self, text: str, position: str) -> list[Record]:
+        """A post that is nothing but a text that is fit to store."""
+        try:
+            return self._in_languages(plain.read_text(text, position))
+        except Unreadable as error:
+            return [Rejected(position, str(error), msgspec.json.encode({"text": text}))]
+
+    def row_reader(self, columns: Sequence[str]) -> Reader:
+        """Parses the rows of a table. Raises Unreadable if the columns do not tell how."""
+        layout = find_layout(columns, self.options, "column")
+        if absent := absent_fields(columns, self.options):
+            raise Unreadable(f"{absent[0]} names no column; the columns are {listed(columns)}")
+        read = self._plain.reader(layout, columns, by_index=True)
+        is_finished = not self._languages and not self.options.pass_through
+
+        def read_row(row: Sequence[Any], position: str) -> list[Record]:
+            try:
+                records = read(row, position)
+                return (
+                    records if is_finished else self._finish(records, dict(zip(columns, row, strict=False)))
+                )
+            except (Unreadable, *_MALFORMED) as error:
+                payload = msgspec.json.encode(dict(zip(columns, row, strict=False)))
+                return [Rejected(position, _reason(error), payload)]
+
+        return read_row
+
+    def _decode(self, payload: bytes) -> Any:
+        if len(payload) > 2 * MAX_NESTING:
+            if len(payload) > MAX_RECORD_BYTES:
+                raise Unreadable(TOO_LARGE)
+            if nests_deeper(payload, MAX_NESTING):
+                raise Unreadable(TOO_DEEP)
+        try:
+            value = _decode_json(payload)
+        except (msgspec.MsgspecError, ValueError):
+            return self._decode_leniently(payload)
+        return value if payload.find(b"\\u0000") < 0 else storable(value)
+
+    def _decode_leniently(self, payload: bytes) -> Any:
+        """Lone surrogates, NaN, a byte-order mark and the lines of a saved event stream are not bad JSON."""
+        try:
+            text = payload.decode("utf-8-sig").strip()
+        except UnicodeDecodeError as error:
+            raise Unreadable(f"not UTF-8 at byte {error.start}: name the encoding with --encoding") from None
+        if _BETWEEN_EVENTS.fullmatch(text.encode()):
+            return _NOTHING
+        if re.fullmatch(r"data: ?\d+", text):
+            return {"event": "delete", "payload": text[5:].strip()}
+        try:
+            return storable(json.loads(text.removeprefix("data:").removesuffix(","), strict=False))
+        except ValueError as error:
+            cause = (
+                f"{error.msg} at character {error.pos}" if isinstance(error, json.JSONDecodeError) else error
+            )
+            raise Unreadable(f"not valid JSON: {cause}") from None
+
+    def _decode_as_told(self, payload: bytes) -> Any:
+        encoding = self.options.encoding or "utf-8"
+        try:
+            text = payload.decode(encoding)
+        except UnicodeError:
+            raise Unreadable(f"not {encoding}: name the encoding with --encoding") from None
+        if self.options.format != "text":
+            return self._decode(text.encode())
+        return {"text": storable(text.strip())} if text.strip() else _NOTHING
+
+    def _read_other(self, value: Any, position: str) -> list[Record]:
+        if value is _NOTHING:
+            return []
+        if type(value) is list and any(type(item) is dict for item in value):
+            return self._read_each(value, position)
+        raise Unreadable(f"the record is {json.dumps(value)[:40]}, not a JSON object")
+
+    def _read_each(self, values: list[Any], position: str) -> list[Record]:
+        """One bad record in a page is rejected alone."""
+        if len(values) == 1:
+            return self.parse_storable(values[0], position)
+        return [
+            record
+            for number, value in enumerate(values, 1)
+            for record in self.parse_storable(value, f"{position}/{number}")
+        ]
+
+    def _reader(self, record: Object) -> Reader:
+        """Works out how records with these keys are read, once for all of them."""
+        names = tuple(record)
+        self._remembered_keys += len(names) + 1
+        if self._remembered_keys > _MAX_REMEMBERED_KEYS:
+            self._readers, self._remembered_keys = {}, len(names)
+        keys = set(names)
+        is_chosen = bool(self.options.text_field and find_field(names, self.options.text_field))
+        service = None if is_chosen else shapes.reader_by_keys(keys)
+        reader = self._finishing(service or self._plain_reader(names))
+        if service is None and (keys & _DELETE_FLAGS or (not is_chosen and shapes.may_hold_more(keys))):
+            reader = self._by_values(reader, is_chosen)
+        self._readers[names] = reader
+        return reader
+
+    def _plain_reader(self, names: tuple[str, ...]) -> Reader:
+        try:
+            layout = find_layout(names, self.options)
+        except Unreadable as error:
+            return _refusing(str(error))
+        for option in set(absent_fields(names, self.options)) - self._absent:
+            self._absent.add(option)
+            log.warning("%s names no field of a record whose fields are %s", option, listed(names))
+        return self._plain.reader(layout, names)
+
+    def _by_values(self, read_plain: Reader, is_chosen: bool) -> Reader:
+        def read(record: Object, position: str) -> list[Record]:
+            if plain.is_delete(record):
+                return plain.read_delete(record, position, self.options.id_field or "id")
+            if is_chosen:
+                return read_plain(record, position)
+            if service := shapes.reader_by_values(record):
+                return self._finish(service(record, position), record)
+            inner = shapes.contents(record, self._decode)
+            return read_plain(record, position) if inner is None else self._read_each(inner, position)
+
+        return read
+
+    def _finishing(self, read: Reader) -> Reader:
+        if not self._languages and not self.options.pass_through:
+            return read
+        return lambda record, position: self._finish(read(record, position), record)
+
+    def _finish(self, records: list[Record], source: Object) -> list[Record]:
+        """Applies the options that hold for every format."""
+        fields = {name: find_field(list(source), name) for name in self.options.pass_through}
+        extra = {name: value_at(source, field) for name, field in fields.items() if field is not None}
+        return self._in_languages([_with_extra(record, extra) for record in records] if extra else records)
+
+    def _in_languages(self, records: list[Record]) -> list[Record]:
+        if not self._languages:
+            return records
+        kept = [record for record in records if self._is_wanted(record)]
+        self.filtered += len(records) - len(kept)
+        return kept
+
+    def _is_wanted(self, record: Record) -> bool:
+        post = record.original if isinstance(record, Repost) else record
+        return not isinstance(post, Post) or _primary(post.language or "und") in self._languages
+
+
+_NOTHING = object()
+
+
+def _primary(language: str) -> str:
+    return language.strip().replace("_", "-").partition("-")[0].lower()
+
+
+def _with_extra(record: Record, extra: Object) -> Record:
+    if isinstance(record, Repost):
+        return replace(record, original=replace(record.original, extra=extra))
+    return replace(record, extra=extra) if isinstance(record, Post) else record
+
+
+def _refusing(reason: str) -> Reader:
+    def refuse(record: Any, position: str) -> list[Record]:
+        raise Unreadable(reason)
+
+    return refuse
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, Unreadable):
+        return str(error)
+    if isinstance(error, KeyError):
+        return f"the record lacks {str(error)[:60]}"
+    return f"a field has the wrong type: {storable(str(error)[:120])}"

@@ -1,0 +1,167 @@
+"""Reads the times that APIs, databases and spreadsheets write, as seconds since 1970."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from dateutil import parser as dateutil
+
+from ...model.errors import TagtideError
+from .limits import Unreadable
+from .options import DateOrder
+from .values import MISSING
+
+_EPOCH = datetime(1970, 1, 1)
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_YEAR_10000 = 253_402_300_800
+_CLOCK = re.compile(
+    r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([AaPp]\.?[Mm]\b\.?)?\s*"
+    r"((?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?\b|[A-Z]{1,5}\b)?"
+)
+_OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?")
+_NUMERIC_DATE = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\.?")
+_ZONE_HOURS = {
+    **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2},
+    **{"EEST": 3, "MSK": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
+    **{"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8},
+}
+
+
+class Times:
+    """Never guesses whether 01/02/2024 is in January: it takes `order`, or refuses the value."""
+
+    def __init__(self, order: DateOrder | None = None, zone: str = "UTC") -> None:
+        self.order = order
+        self.shown: DateOrder | None = None
+        """The order of the latest date that could be read in only one way."""
+        self.doubts = 0
+        """The number of dates refused for want of an order."""
+        try:
+            self._zone = None if zone.upper() == "UTC" else ZoneInfo(zone)
+        except (KeyError, ValueError, OSError):
+            raise TagtideError(f"--timezone {zone!r} is unknown: name one such as Europe/Berlin") from None
+
+    def read(self, value: Any) -> float | None:
+        try:
+            if type(value) is str:
+                if value[4:5] != "-":
+                    return self._spelled(value)
+                try:
+                    moment = datetime.fromisoformat(value)
+                except ValueError:
+                    return self._spelled(value)
+                return moment.timestamp() if moment.tzinfo else self._local(moment)
+            if type(value) in (int, float):
+                return _from_epoch(value)
+            if type(value) is dict and len(value) == 1:  # as MongoDB exports it: {"$date": ...}
+                return self.read(value.get("$date") or value["$numberLong"])
+            if value is None:
+                return None
+        except (ValueError, ArithmeticError, KeyError):
+            pass
+        raise Unreadable(
+            f"{str(value)[:60]!r} is not a time that can be read: name another field with --time-field,"
+            " or none with --time-field ''"
+        )
+
+    def _local(self, moment: datetime) -> float:
+        if self._zone is None:
+            return (moment - _EPOCH).total_seconds()
+        return moment.replace(tzinfo=self._zone).timestamp()
+
+    def _spelled(self, value: str) -> float | None:
+        """Cuts out the clock, so that the date, which is slow to read and often the same, can be cached."""
+        value = value.strip()
+        if value in MISSING:
+            return None
+        if len(value) > 80:
+            raise ValueError(value)
+        clock = _CLOCK.search(value) if ":" in value else None
+        if clock is None:
+            return self._without_clock(value)
+        hour, minute, second, half, zone = clock.groups()
+        hours = int(hour) % 12 + 12 * (half[0] in "Pp") if half else int(hour)
+        if int(hour) > 24 or minute > "59":
+            raise ValueError(value)
+        seconds = hours * 3600 + int(minute) * 60 + (float(second.replace(",", ".")) if second else 0.0)
+        day = self._day(value[: clock.start()] + value[clock.end() :])
+        if zone:
+            return day + seconds - _offset(zone)
+        return day + seconds if self._zone is None else self._local(_EPOCH + timedelta(0, day + seconds))
+
+    def _without_clock(self, value: str) -> float:
+        try:
+            number = float(value.replace(",", "."))
+        except ValueError:
+            return self._local(_EPOCH + timedelta(0, self._day(value)))
+        if 20_000 < number < 80_000:  # a spreadsheet's count of days
+            return self._local(_SPREADSHEET_EPOCH + timedelta(0, round(number * 86_400)))
+        if value.isdigit() and len(value) in (8, 14) and value.startswith(("19", "20")):
+            return self._local(dateutil.parse(value))
+        if abs(number) < 1e8:  # a year or an hour, rather than a moment before 1973
+            raise ValueError(value)
+        return _from_epoch(number)
+
+    def _day(self, date: str) -> float:
+        day_first, month_first = _readings(date)
+        if day_first == month_first and day_first is not None:
+            return day_first
+        if day_first is None or month_first is None:
+            day = month_first if day_first is None else day_first
+            order: DateOrder = "month-first" if day_first is None else "day-first"
+            if day is None or self.order not in (None, order):
+                raise ValueError(date)
+            self.shown = order
+            return day
+        if self.order is None:
+            self.doubts += 1
+            raise Unreadable(
+                f"the date {date.strip()!r} can be read in two ways: give --date-order day-first or month-first"
+            )
+        return day_first if self.order == "day-first" else month_first
+
+
+@lru_cache(maxsize=8192)
+def _readings(date: str) -> tuple[float | None, float | None]:
+    """The start of a day, read day first and read month first; None where there is no such day."""
+    date = date.strip(" ,T-·")
+    numeric = _NUMERIC_DATE.fullmatch(date)
+    if numeric is None:
+        day = _midnight(date)
+        return day, day
+    first, separator, second, year = numeric.groups()
+    year = year if len(year) == 4 else f"20{year}"
+    day_first = _midnight(f"{year}-{second}-{first}") if int(second) <= 12 else None
+    if separator == "." and day_first is not None:
+        return day_first, day_first
+    return day_first, _midnight(f"{year}-{first}-{second}") if int(first) <= 12 else None
+
+
+def _midnight(date: str) -> float | None:
+    try:
+        one, other = (
+            dateutil.parse(date, default=default, ignoretz=True)
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+        )
+    except (ValueError, ArithmeticError):
+        return None
+    # dateutil fills in whatever is missing, so a whole date is one that no default changes.
+    return one.replace(tzinfo=UTC).timestamp() if one == other else None
+
+
+@lru_cache(maxsize=256)
+def _offset(zone: str) -> int:
+    match = _OFFSET.fullmatch(zone)
+    if match is None:
+        return _ZONE_HOURS[zone] * 3600
+    return (int(match[2]) * 3600 + int(match[3] or 0) * 60) * (-1 if match[1] == "-" else 1)
+
+
+def _from_epoch(number: float) -> float:
+    """Seconds, milliseconds, microseconds or nanoseconds, told apart by their size."""
+    for unit in (1, 1e3, 1e6, 1e9):
+        if abs(number) < _YEAR_10000 * unit:
+            return number / unit
+    raise ValueError(number)
