@@ -36,7 +36,7 @@ class Cells:
         """How often each key occurs."""
         keys = np.sort(keys)
         starts = _run_starts(keys)
-        return cls(keys[starts], np.diff(starts, append=len(keys)))
+        return cls(keys[starts].astype(np.int64, copy=False), np.diff(starts, append=len(keys)))
 
     @classmethod
     def gather(cls, keys: Array, values: Array) -> Self:
@@ -80,3 +80,19 @@ class Cells:
         rows = self.rows
         starts = _run_starts(rows)
         return rows[starts], np.add.reduceat(self.values, starts)
+
+    def row_totals(self) -> "Cells":
+        """A vector whose keys are the rows."""
+        rows, sums = self.row_sums()
+        return Cells(rows[sums != 0], sums[sums != 0])
+
+    def column_totals(self) -> "Cells":
+        """A vector whose keys are the columns."""
+        return Cells.gather(self.columns, self.values)
+
+    def at(self, keys: Array) -> Array:
+        """The value of each key, 0 where there is no such cell."""
+        if not len(self):
+            return np.zeros(len(keys), np.int64)
+        places = self.keys.searchsorted(keys).clip(max=len(self) - 1)
+        return np.where(self.keys[places] == keys, self.values[places], 0)

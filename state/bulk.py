@@ -37,11 +37,8 @@ def insert(
     if connection.dialect.name == "sqlite":
         _insert_as_values(connection, start, end, list(columns.values()))
     else:
-        arrays = [_array(connection, table.c[name].type, values) for name, values in columns.items()]
-        connection.exec_driver_sql(
-            f"{start} SELECT * FROM unnest({', '.join(sql for sql, _ in arrays)}) {end}",
-            tuple(parameter for _, parameter in arrays),
-        )
+        source, parameters = _unnest(connection, table, columns)
+        connection.exec_driver_sql(f"{start} {source} {end}", parameters)
 
 
 def among(connection: Connection, column: ColumnElement[Any], values: Sequence[Any]) -> ColumnElement[bool]:
@@ -56,11 +53,31 @@ def among(connection: Connection, column: ColumnElement[Any], values: Sequence[A
     )
 
 
+def delete_rows(
+    connection: Connection, table: Table, keys: Mapping[str, Sequence[Any]], only: str = "TRUE"
+) -> None:
+    """Delete the rows with these keys, given column by column, if they also meet the SQL in `only`."""
+    if not len(next(iter(keys.values()))):
+        return
+    if connection.dialect.name == "sqlite":
+        match = " AND ".join(f'"{name}" = ?' for name in keys)
+        rows = list(zip(*keys.values(), strict=True))
+        connection.exec_driver_sql(f"DELETE FROM {table.name} WHERE {match} AND {only}", rows)
+    else:
+        source, parameters = _unnest(connection, table, keys)
+        statement = f"DELETE FROM {table.name} WHERE ({_quoted(keys)}) IN ({source}) AND {only}"
+        connection.exec_driver_sql(statement, parameters)
+
+
+def rows_of(connection: Connection, statement: Any) -> list[Any]:
+    """The result of a query as the driver's own tuples, which come several times faster than Rows."""
+    with connection.execute(statement) as result:
+        return result.cursor.fetchall()
+
+
 def columns_of(connection: Connection, statement: Any) -> list[Sequence[Any]]:
     """The result of a query, column by column."""
-    result = connection.execute(statement)
-    width = len(result.keys())
-    return list(zip(*result.fetchall(), strict=True)) or [()] * width
+    return list(zip(*rows_of(connection, statement), strict=True)) or [()] * len(statement.selected_columns)
 
 
 def _quoted(names: Collection[str]) -> str:
@@ -85,6 +102,13 @@ def _insert_as_values(connection: Connection, start: str, end: str, columns: lis
         if groups:
             connection.exec_driver_sql(f"{start} VALUES {_placeholders(len(columns), rows)} {end}", groups)
         done += size * len(groups)
+
+
+def _unnest(
+    connection: Connection, table: Table, columns: Mapping[str, Sequence[Any]]
+) -> tuple[str, tuple[str, ...]]:
+    arrays = [_array(connection, table.c[name].type, values) for name, values in columns.items()]
+    return f"SELECT * FROM unnest({', '.join(sql for sql, _ in arrays)})", tuple(text for _, text in arrays)
 
 
 def _array(connection: Connection, kind: Any, values: Sequence[Any]) -> tuple[str, str]:

@@ -100,7 +100,7 @@ class Store:
 
     def _missing(self) -> TagtideError:
         return TagtideError(
-            f"there is no store at {self.name}: `tagtide replay` or `tagtide run` makes one, --db names another"
+            f"there is no store at {self.name}: make one with `tagtide replay`, or name another with --db"
         )
 
     def _foreign(self) -> TagtideError:
