@@ -12,7 +12,7 @@ BLUESKY = "bluesky"
 _POSTS = "app.bsky.feed.post"
 _REPOSTS = "app.bsky.feed.repost"
 _TAG_FACET = "app.bsky.richtext.facet#tag"
-_read_time = Times().read
+_TIMES = Times()
 
 
 def read_event(event: Object, position: str) -> list[Record]:
@@ -55,14 +55,19 @@ def _post(
 ) -> Post:
     text, tags = as_text(record.get("text")), _tags(record)
     check_hashtags(text, tags)
-    try:
-        created_at = _read_time(record.get("createdAt")) or seen_at
-    except Unreadable:  # it is whatever the client said
-        created_at = seen_at
+    created_at = _read_time(record.get("createdAt")) or seen_at
     author = uri.removeprefix("at://").partition("/")[0]
     languages = items(record, "langs")
     language = as_name(languages[0], "language") if languages else None
     return Post(uri, text, created_at, position, BLUESKY, author, language, tags, edited_at)
+
+
+def _read_time(value: Any) -> float | None:
+    """A time is whatever the client said, the year 0 included, so a bad one is no reason to lose a post."""
+    try:
+        return _TIMES.read(value)
+    except Unreadable:
+        return None
 
 
 def _tags(record: Object) -> tuple[str, ...]:

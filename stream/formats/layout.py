@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any
 
 from .limits import Unreadable
@@ -46,6 +46,9 @@ class Layout:
     is_twitter: bool
     escapes_newlines: bool
     """twarc-csv writes a line break as a backslash and an n."""
+
+    def fields(self) -> set[str]:
+        return {name for name in astuple(self) if isinstance(name, str)}
 
 
 def simplified(name: str) -> str:

@@ -23,7 +23,6 @@ from .values import Object, storable
 log = logging.getLogger("tagtide")
 
 _MAX_REMEMBERED_KEYS = 100_000
-_DELETE_FLAGS = {"op", "action", "deleted"}
 _BETWEEN_EVENTS = re.compile(rb"event: ?[\w.]+|:thump|:\)|")
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError)
 _decode_json = msgspec.json.Decoder().decode
@@ -179,7 +178,7 @@ class Parser:
         is_chosen = bool(self.options.text_field and find_field(names, self.options.text_field))
         service = None if is_chosen else shapes.reader_by_keys(keys)
         reader = self._finishing(service or self._plain_reader(names))
-        if service is None and (keys & _DELETE_FLAGS or (not is_chosen and shapes.may_hold_more(keys))):
+        if service is None and (keys & shapes.DELETE_FLAGS or (not is_chosen and shapes.may_hold_more(keys))):
             reader = self._by_values(reader, is_chosen)
         self._readers[names] = reader
         return reader

@@ -12,7 +12,7 @@ from .layout import Layout, value_at
 from .limits import MAX_HASHTAGS, MAX_NAME_LENGTH
 from .mastodon import MASTODON
 from .times import Times
-from .twitter import TWITTER, retweet_of, tweet_text
+from .twitter import TWITTER, retweet_of, tweet_text, with_summer_time
 from .values import MISSING, Object, as_id, as_name, as_tags, as_text, check_hashtags, content_id
 
 log = logging.getLogger("tagtide")
@@ -67,6 +67,8 @@ class PlainReaders:
             id_ = get_id(record)
             if type(id_) is not str or not id_.isdigit() or len(id_) > MAX_NAME_LENGTH:
                 id_ = read_id(id_, platform, position) or content_id(text, time, author)
+            if layout.zone:
+                time = with_summer_time(id_, time)
             tags = _tags(get_tags(record), text) if get_tags else ()
             edited_at = read_time(get_edited(record)) if get_edited else None
             post = Post(id_, text, time, position, platform, author, language, tags, edited_at)

@@ -8,6 +8,8 @@ from . import bluesky, forwarded, mastodon, twitter
 from .plain import Reader
 from .values import Object, part
 
+DELETE_FLAGS = {"op", "action", "deleted"}
+
 _TEXTS = {"text", "full_text"}
 _ONLY_IN_TWEETS = {
     *("id_str", "extended_tweet", "retweeted_status", "note_tweet", "note_post", "edit_history"),
@@ -43,6 +45,13 @@ def may_hold_more(keys: set[str]) -> bool:
     """Whether a record with these keys needs a look at its values: see `reader_by_values` and `contents`."""
     telling = {"data", "tweet", "post", "payload", "user", "$type", *_LISTS}
     return bool(keys & telling or keys & twitter.NOTICES or keys <= _EMPTY_RESPONSE)
+
+
+def is_plain(keys: set[str], is_nested: bool) -> bool:
+    """Whether every record with these keys is a plain post."""
+    return (
+        reader_by_keys(keys) is None and not keys & DELETE_FLAGS and not (is_nested and may_hold_more(keys))
+    )
 
 
 def reader_by_values(record: Object) -> Reader | None:

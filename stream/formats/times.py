@@ -36,8 +36,8 @@ class Times:
         self.order = order
         self.shown: DateOrder | None = None
         """The order of the latest date that could be read in only one way."""
-        self.doubts = 0
-        """The number of dates refused for want of an order."""
+        self.doubt: str | None = None
+        """The reason given for the first date that was refused for want of an order."""
         try:
             self._zone = None if zone.upper() == "UTC" else ZoneInfo(zone)
         except (KeyError, ValueError, OSError):
@@ -116,17 +116,16 @@ class Times:
             self.shown = order
             return day
         if self.order is None:
-            self.doubts += 1
-            raise Unreadable(
-                f"the date {date.strip()!r} can be read in two ways: give --date-order day-first or month-first"
-            )
+            reason = f"the date {date.strip()!r} has two readings: give --date-order day-first or month-first"
+            self.doubt = self.doubt or reason
+            raise Unreadable(reason)
         return day_first if self.order == "day-first" else month_first
 
 
 @lru_cache(maxsize=8192)
 def _readings(date: str) -> tuple[float | None, float | None]:
     """The start of a day, read day first and read month first; None where there is no such day."""
-    date = date.strip(" ,T-·")
+    date = date.strip(" ,-·").removesuffix("T")
     numeric = _NUMERIC_DATE.fullmatch(date)
     if numeric is None:
         day = _midnight(date)

@@ -19,6 +19,7 @@ NOTICES = frozenset(
 _RETWEET_PREFIX = re.compile(r"RT @\w{1,20}: ")
 _STUMP = re.compile(r"[#＃][^\s#＃.,:;!?…]*+(…| ?\.\.\.)\s*+\Z")
 _CUT_LENGTH = 138
+_ID_EPOCH_MS = 1_288_834_974_657
 _read_time = Times().read
 
 
@@ -45,6 +46,14 @@ def retweet_of(original_id: str, retweet: Post) -> Repost:
         language=retweet.language,
     )
     return Repost(retweet.id, original, retweet.created_at, retweet.position)
+
+
+def with_summer_time(tweet_id: str, time: float | None) -> float | None:
+    """twint gives every row the offset of the day on which it ran. A tweet's id holds its true time."""
+    if time is None or not tweet_id.isdecimal():
+        return time
+    exact = ((int(tweet_id) >> 22) + _ID_EPOCH_MS) // 1000
+    return float(exact) if abs(abs(exact - time) - 3600) < 2 else time
 
 
 def read_tweet(tweet: Object, position: str) -> list[Record]:

@@ -1,0 +1,108 @@
+"""CSV and TSV. A row with a stray quote costs that row at most, never the rows below it."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import msgspec
+
+from ...model.records import Record, Rejected
+from .header import Header
+from .layout import text_candidates
+from .limits import MAX_RECORD_BYTES
+from .lines import BLANK, Lines, decode_lines
+from .parser import Parser
+
+_R_ESCAPE = re.compile(r"<U\+(00(?:0[0-9A-F]|10)[0-9A-F]{4}|(?!0000|D[89A-F])[0-9A-F]{4})>")
+_LENIENT: tuple[dict[str, Any], ...] = (
+    {"strict": True},
+    {"strict": True, "escapechar": "\\"},  # Spark and MySQL
+    {"quoting": csv.QUOTE_NONE},  # most TSV
+    {},
+)
+
+
+class Table(Lines):
+    def __init__(self, parser: Parser, name: str, end: bytes, header: Header) -> None:
+        super().__init__(parser, name, end)
+        self._header = header
+        self._columns = ["row"] * header.has_row_names + header.columns
+        self._read_row = parser.row_reader(self._columns)
+        self._text = self._columns.index(text_candidates(self._columns, parser.options)[0])
+
+    def _read(self, lines: list[bytes], first: int, final: bool) -> tuple[list[Record], int, int]:
+        texts, broken = decode_lines(lines)
+        read, name, width, text = self._read_row, self._name, len(self._columns), self._text
+        title = self._columns[text]
+        records: list[Record] = []
+        taken = min(max(self._header.last_line + 1 - first, 0), len(lines))
+        damaged = 0
+        for start, taken, row in self._rows(texts, taken, final):  # noqa: B020
+            position = f"{name}:{first + start}"
+            if len(row) != width or not row[text] or title in row[text] or "<U+" in row[text]:
+                records += self._read_unusual(row, position, texts[start])
+            else:
+                records += read(row, position)
+            if broken and not broken.isdisjoint(range(start, taken)):
+                damaged += 1
+        return records, taken, damaged
+
+    def _rows(self, lines: list[str], start: int, final: bool) -> Iterator[tuple[int, int, list[str]]]:
+        """Each row, with the index of its first line and of the line after it."""
+        width, remaining = len(self._columns), iter(lines[start:])
+        carried: list[str] = []
+        while start < len(lines):
+            base = start
+            reader = self._reader(chain(carried, remaining), strict=True)
+            try:
+                for row in reader:
+                    end = base + reader.line_num
+                    yield (
+                        start,
+                        end,
+                        row if len(row) <= width or end > start + 1 else self._alone(lines[start]),
+                    )
+                    start = end
+            except csv.Error as error:
+                is_open = "end of data" in str(error) and not final
+                if is_open and sum(map(len, lines[start:])) < MAX_RECORD_BYTES // 4:
+                    return
+                # The line on which the quoting went wrong may well begin a good row.
+                failed = base + reader.line_num - 1
+                carried = [lines[failed]] if failed > start else []
+                for index in range(start, max(failed, start + 1)):
+                    yield index, index + 1, self._alone(lines[index])
+                start = max(failed, start + 1)
+
+    def _reader(self, lines: Any, **dialect: Any) -> Any:
+        return csv.reader(lines, delimiter=self._header.delimiter, skipinitialspace=True, **dialect)
+
+    def _alone(self, line: str) -> list[str]:
+        """One line as a row, under the first rules of quoting that give it the table's width."""
+        row = [""] * (len(self._columns) + 1) + [line]
+        for dialect in _LENIENT:
+            try:
+                row = next(self._reader([line.rstrip("\r\n").replace("\r", " ")], **dialect), [])
+            except csv.Error:
+                continue
+            if len(row) == len(self._columns) or (
+                dialect is _LENIENT[0] and not any(row[len(self._columns) :])
+            ):
+                break
+        return row
+
+    def _read_unusual(self, row: list[str], position: str, line: str) -> list[Record]:
+        cells, width = [cell.strip(BLANK) for cell in row], len(self._columns)
+        if not any(cells) or [cell.strip('"') for cell in cells] == self._header.columns:
+            return []
+        if any(cells[width:]) or len(row) <= self._text:
+            reason = f"the row has {len(row)} cells and the header {width}: check its quotes and delimiters"
+            if len(line) > csv.field_size_limit():
+                reason = f"a cell is longer than the limit of {csv.field_size_limit():,} characters"
+            payload = {"columns": self._columns, "cells": row}
+            return [Rejected(position, reason, msgspec.json.encode(payload))]
+        row = [*row[:width], *[""] * (width - len(row))]
+        row[self._text] = _R_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), row[self._text])
+        return self._read_row(row, position)
