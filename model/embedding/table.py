@@ -1,0 +1,95 @@
+"""Rows under ascending ids. All of a model's state is such tables, so one diff and one codec serve it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..ragged import Array, Ragged
+
+Column = Array | Ragged
+
+
+def locate(ids: Array, wanted: Array) -> Array:
+    """The place of each wanted id among the ascending `ids`, or -1."""
+    if not len(ids):
+        return np.full(len(wanted), -1)
+    if ids[-1] < 16 * len(wanted):  # a direct table is cheaper than so many searches
+        places = np.full(ids[-1] + 2, -1, np.int32)
+        places[ids] = np.arange(len(ids))
+        return places.take(wanted, mode="clip")
+    places = np.minimum(ids.searchsorted(wanted), len(ids) - 1)
+    return np.where(ids[places] == wanted, places, -1)
+
+
+def _take(column: Column, rows: Array) -> Column:
+    return column.take(rows) if isinstance(column, Ragged) else column[rows]
+
+
+def _join(first: Column, second: Column) -> Column:
+    if isinstance(first, Ragged) and isinstance(second, Ragged):
+        return Ragged.concatenate([first, second])
+    return np.concatenate([np.asarray(first), np.asarray(second)])
+
+
+def _differ(first: Column, second: Column) -> Array:
+    """For each row, whether two columns of one length differ."""
+    if isinstance(first, Ragged) and isinstance(second, Ragged):
+        differ = first.lengths != second.lengths
+        alike = (~differ).nonzero()[0]
+        first, second = first.take(alike), second.take(alike)
+        differ[
+            alike[first.offsets.searchsorted((first.values != second.values).nonzero()[0], "right") - 1]
+        ] = True
+        return differ
+    unequal = np.asarray(first != second)
+    return unequal.any(axis=tuple(range(1, unequal.ndim)))
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Columns with a row for each id. A table that a model holds is never written to."""
+
+    ids: Array
+    columns: Mapping[str, Column]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, name: str) -> Array:
+        column = self.columns[name]
+        assert not isinstance(column, Ragged)
+        return column
+
+    def ragged(self, name: str) -> Ragged:
+        column = self.columns[name]
+        assert isinstance(column, Ragged)
+        return column
+
+    def take(self, rows: Array) -> "Table":
+        return Table(self.ids[rows], {name: _take(column, rows) for name, column in self.columns.items()})
+
+    def patched(self, ids: Array, changes: "Table") -> "Table":
+        """A row for each of `ids`: that of `changes` where it has one, else this table's."""
+        if np.array_equal(ids, changes.ids):
+            return changes
+        changed = locate(changes.ids, ids)
+        rows = np.where(changed < 0, locate(self.ids, ids), len(self) + changed)
+        joined = {name: _join(column, changes.columns[name]) for name, column in self.columns.items()}
+        return Table(ids, {name: _take(column, rows) for name, column in joined.items()})
+
+    def since(self, earlier: "Table | None") -> "Table":
+        """The rows that are new or different, so that `earlier.patched(self.ids, them)` is this table."""
+        if earlier is None or not len(earlier):
+            return self
+        before = locate(earlier.ids, self.ids)
+        changed = before < 0
+        if not np.array_equal(earlier.ids, self.ids):
+            earlier = earlier.take(np.maximum(before, 0))
+        for name, column in self.columns.items():
+            changed |= _differ(column, earlier.columns[name])
+        return self.take(changed.nonzero()[0])
+
+    def is_finite(self) -> bool:
+        arrays = (column.values if isinstance(column, Ragged) else column for column in self.columns.values())
+        return all(np.isfinite(array).all() for array in arrays if array.dtype.kind == "f")
