@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from hashlib import blake2b
 from typing import NamedTuple
 
 from .records import ANY_PLATFORM, Post
@@ -34,6 +35,12 @@ class Verdict:
     """The rows of the batch that go in, ascending."""
     superseded: list[int]
     """The numbers of the stored posts that an edit replaces."""
+
+
+def hash_text(text: str) -> int:
+    """Never `ANY_TEXT`. Blind to white space, which some exporters rewrite."""
+    digest = blake2b(text.encode().translate(None, b" \t\r\n"), digest_size=8).digest()
+    return int.from_bytes(digest, "little", signed=True) or 1
 
 
 def post_key(platform: str, post_id: str, text_hash: int) -> str:

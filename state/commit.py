@@ -12,7 +12,7 @@ from ..model.identity import Key, Verdict, Version, admit
 from ..model.posts import PostIds
 from ..model.records import Move
 from ..model.tally import Footprints, Tally
-from . import changes, faults, outbox, positions, posts, reposts, schema, tombstones
+from . import changes, faults, outbox, positions, posts, reposts, retention, schema, tombstones
 from .counts import Counts
 from .store import Store, lock_head
 
@@ -54,7 +54,7 @@ def commit(
         positions.advance(connection, moves, now)
 
         deleted = tombstones.apply_deletes(connection, events, now)
-        expired = [] if expire_before is None else tombstones.expire(connection, expire_before, now)
+        expired = [] if expire_before is None else retention.expire(connection, expire_before, now)
         removed: dict[int, tuple[Version, Reason]] = {v.number: (v, "expired") for v in expired}
         removed |= {v.number: (v, "deleted") for v in deleted}
         stored = {v.number: v for v in posts.with_ids(connection, [post.id for post in events.posts])}

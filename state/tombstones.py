@@ -1,18 +1,13 @@
-"""Deletes and expiry: which stored posts must go, and which keys may not come back."""
+"""Deletes: which stored posts must go, and which keys may not come back."""
 
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import Connection, delete, or_, select
+from sqlalchemy import Connection, or_, select
 
 from ..model.batch import Events
 from ..model.identity import ANY_TEXT, Key, Version, is_deleted
 from . import bulk, posts, schema
 from .schema import deleted_authors, tombstones
-
-KEY_HORIZON_SECONDS = 30 * 86_400
-"""Under retention, tombstones and the keys of expired posts last this long, or as long as posts do."""
-
-EXPIRED_A_BATCH = 20_000
 
 
 def delete_keys(events: Events) -> set[Key]:
@@ -45,21 +40,6 @@ def apply_deletes(connection: Connection, events: Events, now: float) -> list[Ve
         doomed |= {version.number: version for version in posts.versions(connection, theirs)}
     bury(connection, keys | {(version.platform, version.id, ANY_TEXT) for version in doomed.values()}, now)
     return list(doomed.values())
-
-
-def expire(connection: Connection, before: float, now: float) -> list[Version]:
-    """The oldest posts that arrived before this time. Their keys are kept for a while."""
-    table = schema.posts
-    oldest = (
-        select(table.c.number, table.c.arrived_at).order_by(table.c.number).limit(EXPIRED_A_BATCH).subquery()
-    )
-    expired = posts.versions(
-        connection, table.c.number.in_(select(oldest.c.number).where(oldest.c.arrived_at < before))
-    )
-    bury(connection, ((version.platform, version.id, version.text_hash) for version in expired), now)
-    for kept in (tombstones, deleted_authors):
-        connection.execute(delete(kept).where(kept.c.at < min(before, now - KEY_HORIZON_SECONDS)))
-    return expired
 
 
 def covering(connection: Connection, ids: Sequence[str]) -> set[Key]:

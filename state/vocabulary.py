@@ -1,4 +1,4 @@
-"""Ids for words, hashtags, spellings and terms. They are given out under the head's lock, and never reused."""
+"""Ids for words, hashtags, spellings and terms: given out under the head's lock, and never reused."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,0 +1,5 @@
+"""`python -m tagtide` is the command line."""
+
+from .app.cli import main
+
+main()

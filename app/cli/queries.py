@@ -1,0 +1,56 @@
+"""`neighbors`, `status` and `export counts`."""
+
+import csv
+import dataclasses
+from typing import Annotated, Literal
+
+import typer
+
+from ..facade import Tagtide
+from .display import print_json, print_table, text_output
+from .options import DEFAULT_STORE, Db, Json, Output
+
+Relation = Literal["hashtag", "hashtag-hashtag", "hashtag-word", "hashtag-post", "word-word", "sppmi"]
+
+
+def neighbors(
+    tag: Annotated[str, typer.Argument(help="A hashtag, with or without #, in any letter case.")],
+    k: Annotated[int, typer.Option("-k", help="How many, up to 50.")] = 10,
+    json: Json = False,
+    db: Db = DEFAULT_STORE,
+) -> None:
+    """Show the hashtags that now mean most nearly the same as TAG."""
+    with Tagtide(db, create=False) as tide:
+        found = tide.neighbors(tag, k)
+    if json:
+        print_json(found)
+    else:
+        print_table(["hashtag", "score"], [(f"#{neighbor.hashtag}", neighbor.score) for neighbor in found])
+
+
+def status(json: Json = False, db: Db = DEFAULT_STORE) -> None:
+    """Show what the store holds, and how current its model is."""
+    with Tagtide(db, create=False) as tide:
+        found = tide.status()
+    if json:
+        print_json(found)
+        return
+    facts = dataclasses.asdict(found)
+    model, positions = facts.pop("model"), facts.pop("positions")
+    facts |= {f"model {name}": value for name, value in model.items()}
+    rows = [(name.replace("_", " "), value) for name, value in facts.items()]
+    print_table([], rows + [(f"position in {name}", value) for name, value in positions.items()])
+
+
+def export_counts(
+    relation: Annotated[Relation, typer.Option(help="Which counts.")],
+    output: Output = None,
+    db: Db = DEFAULT_STORE,
+) -> None:
+    """Write exact counts as tab-separated values, sorted by name."""
+    from ...state.tables import HEADERS
+
+    with Tagtide(db, create=False) as tide, text_output(output) as stream:
+        writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
+        writer.writerow(HEADERS[relation])
+        writer.writerows(tide.counts(relation))

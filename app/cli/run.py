@@ -1,0 +1,118 @@
+"""`run`, `replay` and `refresh`: the commands that keep a store current."""
+
+import gc
+import threading
+import time
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from ...model.concepts.settings import RankingSettings
+from ...model.embedding.settings import EmbeddingSettings
+from ...state.store import Store
+from ...stream.formats.options import ReadOptions
+from ...stream.settings import DaemonSettings, parse_duration
+from ..facade import Tagtide
+from .console import LogFormat, log, progress_bar, progress_lines, start_logging, stopping_on_signals, summary
+from .options import DEFAULT_STORE, Db
+
+Out = Annotated[
+    str | None,
+    typer.Option(
+        metavar="TARGET", help="Write enriched posts to kafka://HOST:PORT/TOPIC, a JSON Lines file or -."
+    ),
+]
+Token = Annotated[str | None, typer.Option(hidden=True)]  # for the environment and the settings file
+
+INTERRUPTED = 130
+
+
+def run(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE", help="kafka://HOST:PORT/TOPIC, files, -, bluesky, mastodon://HOST or x."
+        ),
+    ],
+    daemon: DaemonSettings,
+    reading: ReadOptions,
+    embedding: EmbeddingSettings,
+    concepts: RankingSettings,
+    out: Out = None,
+    until_end: Annotated[
+        bool, typer.Option("--until-end", help="Stop at the source's present end, after a refresh.")
+    ] = False,
+    token: Token = None,
+    log_format: LogFormat = "text",
+    db: Db = DEFAULT_STORE,
+) -> None:
+    """Read a stream, keep its counts and embeddings current, and give every post its concepts."""
+    start_logging(log_format)
+    stop = threading.Event()
+    with stopping_on_signals(stop):
+        from ...stream.service import Plan, assemble
+
+        plan = Plan(sources, out, until_end, token, reading, embedding, concepts, daemon)
+        with Store(db) as store, assemble(store, plan) as service, progress_lines(service.progress):
+            service.stop = stop
+            log.info("reading %s into %s", service.source.name, store.name)
+            _collect_garbage_seldom()
+            ended = service.run()
+    log.info("%s: %s", "reached the end" if ended else "stopped", summary(service.progress))
+
+
+def replay(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Files, folders or -.")],
+    reading: ReadOptions,
+    embedding: EmbeddingSettings,
+    concepts: RankingSettings,
+    out: Out = None,
+    log_format: LogFormat = "text",
+    db: Db = DEFAULT_STORE,
+) -> None:
+    """Read whole files at full speed, and end on a refreshed model. An interrupted replay resumes."""
+    from ...batch.replay import replaying
+    from ...stream.service import Plan
+
+    start_logging(log_format)
+    started = time.monotonic()
+    plan = Plan(files, out, reading=reading, embedding=embedding, ranking=concepts)
+    with Store(db) as store, replaying(store, plan) as service:
+        _collect_garbage_seldom()
+        with stopping_on_signals(service.stop), progress_bar(service.progress):
+            ended = service.run()
+    if not ended:
+        log.info("interrupted after %s; the same command resumes", summary(service.progress))
+        raise typer.Exit(INTERRUPTED)
+    log.info("replayed %s in %.1f s", summary(service.progress), time.monotonic() - started)
+    if service.progress.rejected:
+        log.info("`tagtide rejected` lists the rejected records with their reasons")
+
+
+def refresh(
+    embedding: EmbeddingSettings,
+    every: Annotated[
+        str | None, typer.Option(metavar="DURATION", help="Keep refreshing at this interval, such as 30s.")
+    ] = None,
+    log_format: LogFormat = "text",
+    db: Db = DEFAULT_STORE,
+) -> None:
+    """Bring the model up to date with the counts: once, or as a process beside the ingesting ones."""
+    start_logging(log_format)
+    if every is None:
+        with Tagtide(db, create=False, embedding=embedding) as tide:
+            log.info("the model is at version %d", tide.refresh())
+        return
+    from ...stream.schedule import TimedSchedule
+
+    stop, seconds = threading.Event(), parse_duration(every)
+    with stopping_on_signals(stop), Store(db) as store, closing(TimedSchedule(store, embedding, seconds)):
+        log.info("refreshing %s every %s", store.name, every)
+        stop.wait()
+
+
+def _collect_garbage_seldom() -> None:
+    """A batch is many short-lived objects with no cycles, which the default thresholds scan over and over."""
+    gc.freeze()
+    gc.set_threshold(500_000, 20, 100)

@@ -1,0 +1,131 @@
+"""The one object that learns and answers. What needs numpy is imported when first used."""
+
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from ..model.concepts.settings import RankingSettings
+from ..model.embedding.settings import NEIGHBORS, EmbeddingSettings
+from ..model.errors import TagtideError
+from ..model.text.names import hashtag_name
+from ..state.neighbors import Neighbor, read_neighbors
+from ..state.status import Status, read_status
+from ..state.store import Store
+from ..stream.formats.options import ReadOptions
+
+if TYPE_CHECKING:
+    from ..state.check import Discrepancy
+    from ..state.faults import StoredRejection
+    from .learner import Learned, Learner
+
+
+class Tagtide:
+    """A store, opened for learning and for questions. Any thread may use it, while a daemon writes too."""
+
+    def __init__(
+        self,
+        db: str | Path = "tagtide.db",
+        *,
+        create: bool = True,
+        embedding: EmbeddingSettings | None = None,
+        ranking: RankingSettings | None = None,
+    ) -> None:
+        self.store = Store(db, create=create)
+        self.embedding = embedding or EmbeddingSettings()
+        self.ranking = ranking or RankingSettings()
+        self._learning = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.store.close()
+
+    # Learning
+
+    def learn(
+        self,
+        records: Iterable[str | Mapping[str, Any]] | str | Mapping[str, Any],
+        options: ReadOptions | None = None,
+    ) -> "Learned":
+        """Count texts, or records in any known shape. A bad one is stored as rejected.
+
+        Counts and concepts are current on return; neighbours are after the next `refresh`.
+        """
+        with self._learning:
+            return self._learner.learn([records] if isinstance(records, str | Mapping) else records, options)
+
+    def replay(self, *paths: str | Path, options: ReadOptions | None = None) -> "Learned":
+        """Read files or folders from where the last replay of them stopped, and refresh the model."""
+        with self._learning:
+            return self._learner.replay(paths, options)
+
+    def refresh(self) -> int:
+        """Bring the model up to date with the counts. Returns its version."""
+        with self._learning:
+            return self._learner.refresh()
+
+    def forget(self, *ids: str) -> int:
+        """Delete the posts with these ids, on any platform, now and should they come again. Says how many."""
+        with self._learning:
+            return self._learner.forget(ids)
+
+    def retry_rejected(self, options: ReadOptions | None = None) -> "Learned":
+        """Read the rejected records again. Those that still fail stay."""
+        with self._learning:
+            return self._learner.retry_rejected(options)
+
+    # Questions
+
+    def neighbors(self, hashtag: str, k: int = 10) -> list[Neighbor]:
+        """The `k` nearest hashtags, best first. Raises UnknownHashtag, RareHashtag or PendingHashtag."""
+        if k < 1:
+            raise TagtideError(f"k must be at least 1, not {k}")
+        with self.store.connect() as connection:
+            return read_neighbors(connection, hashtag_name(hashtag), min(k, NEIGHBORS))
+
+    def status(self) -> Status:
+        with self.store.read() as connection:
+            return read_status(connection)
+
+    def counts(self, relation: str) -> Iterator[tuple[Any, ...]]:
+        """Rows of names and a value, sorted by name, from one snapshot."""
+        from ..state.tables import read_counts
+
+        with self.store.read() as connection:
+            yield from read_counts(connection, relation)
+
+    def rejected(self, limit: int | None = None) -> list["StoredRejection"]:
+        """The records that could not be read, oldest first."""
+        from ..state.faults import list_rejected
+
+        with self.store.read() as connection:
+            return list_rejected(connection, limit)
+
+    def check(self) -> list["Discrepancy"]:
+        """Count the stored posts afresh. The list is empty when every stored count agrees."""
+        from ..state.check import check
+
+        with self.store.read() as connection:
+            return check(connection)
+
+    @cached_property
+    def _learner(self) -> "Learner":
+        from .learner import Learner
+
+        return Learner(self.store, self.embedding, self.ranking)
+
+
+def open(
+    db: str | Path = "tagtide.db",
+    *,
+    embedding: EmbeddingSettings | None = None,
+    ranking: RankingSettings | None = None,
+) -> Tagtide:
+    """Open a SQLite file or a postgresql:// URL, making the store if it is not there."""
+    return Tagtide(db, embedding=embedding, ranking=ranking)

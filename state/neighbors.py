@@ -1,0 +1,85 @@
+"""A hashtag's current neighbours, or the reason why it has none."""
+
+import difflib
+import json
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, func, or_, select, text
+
+from ..model.embedding.settings import EmbeddingSettings
+from ..model.errors import TagtideError
+from .schema import batches, hashtag_posts, hashtags, neighbor_lists
+from .status import latest_model
+
+_NEIGHBORS = text(
+    "SELECT neighbor, score FROM hashtag_neighbors WHERE hashtag = :name ORDER BY rank LIMIT :k"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbor:
+    hashtag: str
+    score: float
+
+
+class NoNeighbors(TagtideError):
+    """The model has nothing to say about a hashtag. `similar` holds close spellings, commonest first."""
+
+    def __init__(self, message: str, similar: list[str]) -> None:
+        offer = f"; close spellings: {', '.join('#' + name for name in similar)}" if similar else ""
+        super().__init__(message + offer)
+        self.similar = similar
+
+
+class UnknownHashtag(NoNeighbors):
+    """No stored post has the hashtag."""
+
+
+class RareHashtag(NoNeighbors):
+    """The hashtag has not been used enough to earn a vector."""
+
+
+class PendingHashtag(NoNeighbors):
+    """The hashtag waits for the next refresh."""
+
+
+def read_neighbors(connection: Connection, name: str, k: int) -> list[Neighbor]:
+    """One statement, and so one model version. Raises NoNeighbors unless the model knows the hashtag."""
+    found = [Neighbor(*row) for row in connection.execute(_NEIGHBORS, {"name": name, "k": k}).fetchall()]
+    if not found:
+        _explain(connection, name)
+    return found
+
+
+def find_hashtag(connection: Connection, name: str) -> tuple[int, int]:
+    """Its id, and the number of its posts."""
+    row = connection.execute(select(hashtags.c.id, hashtags.c.uses).where(hashtags.c.name == name)).first()
+    if row is None:
+        raise UnknownHashtag(f"#{name} has never been seen", close_spellings(connection, name))
+    return row.id, row.uses
+
+
+def close_spellings(connection: Connection, name: str) -> list[str]:
+    column = hashtags.c.name
+    related = or_(column.startswith(name[:3], autoescape=True), column.endswith(name[-3:], autoescape=True))
+    candidates = select(column).where(related, column != name).order_by(hashtags.c.uses.desc(), column)
+    names = connection.scalars(candidates.limit(2000)).all()
+    return sorted(difflib.get_close_matches(name, names, n=20, cutoff=0.75), key=names.index)[:3]
+
+
+def _explain(connection: Connection, name: str) -> None:
+    hashtag_id, uses = find_hashtag(connection, name)
+    listed = select(neighbor_lists.c.hashtag_id).where(neighbor_lists.c.hashtag_id == hashtag_id)
+    if connection.scalar(listed) is not None:
+        return  # it is alone in the model
+    model = latest_model(connection)
+    needed = json.loads(model.settings)["min_count"] if model else EmbeddingSettings().min_count
+    read = select(batches.c.last_post).where(batches.c.number == (model.last_batch if model else 0))
+    newest = select(func.max(hashtag_posts.c.post)).where(hashtag_posts.c.hashtag_id == hashtag_id)
+    if uses >= needed and (connection.scalar(newest) or 0) > (connection.scalar(read) or 0):
+        raise PendingHashtag(f"#{name} is in {uses:,} posts and waits for the next refresh", [])
+    raise RareHashtag(
+        f"#{name} is too rare for neighbours: it is in {uses:,} post{'s' * (uses != 1)},"
+        f" and needs {needed} that differ from each other",
+        close_spellings(connection, name),
+    )

@@ -1,0 +1,76 @@
+"""Jobs that repeat beside ingestion, and waiting for what is out of reach."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from ..model.errors import TagtideError, Unavailable
+
+log = logging.getLogger("tagtide")
+
+Result = TypeVar("Result")
+
+LONGEST_PAUSE_SECONDS = 5.0
+
+
+def _pauses() -> Iterator[float]:
+    pause = 0.1
+    while True:
+        yield pause
+        pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
+
+
+def patiently(action: Callable[[], Result], stop: threading.Event) -> Result:
+    """Try again for as long as something is unavailable, or until `stop` is set."""
+    pauses = _pauses()
+    while True:
+        try:
+            return action()
+        except Unavailable as error:
+            pause = next(pauses)
+            log.warning("%s; trying again in %.1f s", error, pause)
+            if stop.wait(pause):
+                raise
+
+
+class Job:
+    """Runs `step` in a thread, every so many seconds and when woken. A failure is logged and retried."""
+
+    def __init__(self, name: str, step: Callable[[], object], every: float) -> None:
+        self._step = step
+        self._every = every
+        self._woken = threading.Event()
+        self._stopping = threading.Event()
+        self.failures = 0
+        self._thread = threading.Thread(target=self._repeat, name=name, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self, wait: float | None = None) -> bool:
+        """Start no further step, and wait for the one in progress. Says whether it has ended."""
+        self._stopping.set()
+        self._woken.set()
+        if self._thread.is_alive():
+            self._thread.join(wait)
+        return not self._thread.is_alive()
+
+    def _repeat(self) -> None:
+        pauses = _pauses()
+        while not self._stopping.is_set():
+            self._woken.clear()
+            try:
+                self._step()
+                pauses = _pauses()
+            except Exception as error:
+                self.failures += 1
+                log.warning(
+                    "%s failed: %s", self._thread.name, error, exc_info=not isinstance(error, TagtideError)
+                )
+                self._stopping.wait(next(pauses))
+            if not self._stopping.is_set():
+                self._woken.wait(self._every)

@@ -1,0 +1,128 @@
+"""The loop that runs a source through the pipeline, for `run` and `replay` alike."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
+
+from ..model.records import Gap, Move, Record
+from ..state.commit import Outcome
+from ..state.positions import PositionConflict
+from ..state.retention import is_due
+from .background import patiently
+from .delivery import Delivery
+from .pipeline import Pipeline
+from .schedule import Schedule
+from .settings import DaemonSettings
+from .sources.source import Reading, Source
+
+log = logging.getLogger("tagtide")
+
+Result = TypeVar("Result")
+
+_EXPIRY_PAUSE_SECONDS = 5.0
+
+
+@dataclass(slots=True)
+class Progress:
+    """What this process has done so far. Other threads may read it."""
+
+    posts: int = 0
+    reposts: int = 0
+    duplicates: int = 0
+    removed: int = 0
+    rejected: int = 0
+    gaps: int = 0
+    batches: int = 0
+    share: float | None = None
+    lag: int | None = None
+    model_version: int = 0
+    finishing: bool = False
+    active_at: float = field(default_factory=time.monotonic)
+    """When the loop last came round, by the monotonic clock."""
+
+    def add(self, outcome: Outcome) -> None:
+        self.posts += len(outcome.rows)
+        self.reposts += outcome.reposts
+        self.duplicates += outcome.duplicates
+        self.removed += len(outcome.removed)
+        self.rejected += outcome.rejected
+        self.batches += 1
+
+
+@dataclass
+class Daemon:
+    source: Source
+    pipeline: Pipeline
+    schedule: Schedule
+    settings: DaemonSettings
+    delivery: Delivery | None = None
+    stop: threading.Event = field(default_factory=threading.Event)
+    """Set it, from any thread, to end the run after the batch in hand."""
+    progress: Progress = field(default_factory=Progress)
+    patient: bool = True
+    """Whether to wait for a store that is out of reach, rather than fail."""
+    _expired_at: float = field(default=0.0, init=False)
+
+    def run(self) -> bool:
+        """Until `stop` is set, or the source ends and the model has read it. Says whether it ended."""
+        while not self.stop.is_set():
+            reading = self._try(
+                lambda: self.source.read(self.settings.batch_size, self.settings.wait_seconds)
+            )
+            if reading is None:
+                self._finish()
+                return not self.stop.is_set()
+            self._take(reading)
+            self._expire()
+            if self.delivery is not None:
+                self._try(partial(self.delivery.keep_up, self.stop))
+            self.progress.active_at = time.monotonic()
+        return False
+
+    def _take(self, reading: Reading) -> None:
+        self.progress.share, self.progress.lag = reading.progress, reading.lag
+        self.pipeline.concepts.use_model(*self.schedule.model)
+        self.progress.model_version = self.pipeline.concepts.model_version
+        if not (reading.records or reading.moves):
+            return
+        try:
+            outcome = self._ingest(reading.records, reading.moves)
+        except PositionConflict as conflict:
+            log.info("%s: reading on from there", conflict)
+            self._try(self.source.rewind)
+            return
+        self.source.acknowledge(reading.moves)
+        self.progress.gaps += sum(type(record) is Gap for record in reading.records)
+        self.schedule.observe(outcome.added)
+
+    def _ingest(
+        self, records: Sequence[Record], moves: Sequence[Move] = (), expire_before: float | None = None
+    ) -> Outcome:
+        outcome = self._try(lambda: self.pipeline.ingest(records, moves, expire_before=expire_before))
+        self.progress.add(outcome)
+        return outcome
+
+    def _expire(self) -> None:
+        """One batch a turn while there is a backlog, so that expiry and ingestion share the store."""
+        retain = self.settings.retain_seconds
+        if retain is None or time.monotonic() - self._expired_at < min(_EXPIRY_PAUSE_SECONDS, retain / 10):
+            return
+        before = self.pipeline.clock() - retain
+        due = partial(is_due, self.pipeline.store, before)
+        if self._try(due):
+            self._ingest([], expire_before=before)
+        if not self._try(due):
+            self._expired_at = time.monotonic()
+
+    def _finish(self) -> None:
+        self.progress.finishing = True
+        self._try(self.schedule.finish)
+        if self.delivery is not None:
+            self._try(partial(self.delivery.finish, self.stop))
+
+    def _try(self, action: Callable[[], Result]) -> Result:
+        return patiently(action, self.stop) if self.patient else action()

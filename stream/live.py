@@ -1,0 +1,82 @@
+"""Keeps a conceptualizer in step with the store, whichever worker wrote to it."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from sqlalchemy import Connection
+
+from ..model.cells import Cells, pack
+from ..model.concepts.conceptualizer import Conceptualizer
+from ..model.concepts.settings import RankingSettings
+from ..model.ragged import Array
+from ..model.vectors import Vectors
+from ..state import schema, segments
+from ..state.knowledge import load_base
+from ..state.segments import Relation
+from ..state.store import Store, read_head
+from ..state.vocabulary import names_of
+
+_NOT_LOOKED_UP = -2
+
+
+class LiveConcepts:
+    """The store's knowledge base and term-term counts, with the word vectors it was last given."""
+
+    def __init__(self, store: Store, settings: RankingSettings) -> None:
+        self._store = store
+        self._settings = settings
+        self._conceptualizer: Conceptualizer | None = None
+        self._knowledge = self._batch = self._posts = 0
+        self._base_ids = np.empty(0, np.int64)  # the base's id of each term id of the store
+        self._words: Vectors | None = None
+        self.model_version = 0
+
+    def use_model(self, version: int, words: Vectors | None) -> None:
+        if version == self.model_version:
+            return
+        self.model_version, self._words = version, words
+        if self._conceptualizer is not None and words is not None:
+            self._conceptualizer.use_vectors(words)
+
+    def current(self) -> Conceptualizer:
+        """The conceptualizer, having taken in every batch committed so far."""
+        with self._store.read() as connection:
+            head = read_head(connection)
+            # Should this be cut short, the next call starts afresh and counts nothing twice.
+            conceptualizer, self._conceptualizer = self._conceptualizer, None
+            pieces: Iterable[Cells] | None = None
+            if conceptualizer is not None and head.knowledge == self._knowledge:
+                behind = head.batch > self._batch
+                pieces = segments.changes(connection, Relation.TERM_TERM, self._batch) if behind else ()
+            if conceptualizer is None or pieces is None:
+                conceptualizer = self._start_afresh()
+                pieces = segments.scan(connection, Relation.TERM_TERM)
+            if head.posts != self._posts:
+                conceptualizer.observe(Cells.empty(), head.posts - self._posts)
+            for cells in pieces:
+                conceptualizer.observe(self._in_base_ids(connection, conceptualizer, cells), 0)
+        self._knowledge, self._batch, self._posts = head.knowledge, head.batch, head.posts
+        self._conceptualizer = conceptualizer
+        return conceptualizer
+
+    def _start_afresh(self) -> Conceptualizer:
+        conceptualizer = Conceptualizer(load_base(self._store), self._settings)
+        if self._words is not None:
+            conceptualizer.use_vectors(self._words)
+        self._posts, self._base_ids = 0, np.empty(0, np.int64)
+        return conceptualizer
+
+    def _in_base_ids(self, connection: Connection, conceptualizer: Conceptualizer, cells: Cells) -> Cells:
+        ids = self._look_up(connection, conceptualizer, np.concatenate([cells.rows, cells.columns]))
+        first, second = ids.reshape(2, -1)
+        low, high = np.minimum(first, second), np.maximum(first, second)
+        return Cells.gather(pack(low, high)[low >= 0], cells.values[low >= 0])
+
+    def _look_up(self, connection: Connection, conceptualizer: Conceptualizer, ids: Array) -> Array:
+        if (short := int(ids.max()) + 1 - len(self._base_ids)) > 0:
+            self._base_ids = np.concatenate([self._base_ids, np.full(short, _NOT_LOOKED_UP)])
+        if len(new := np.unique(ids[self._base_ids[ids] == _NOT_LOOKED_UP])):
+            names = names_of(connection, schema.terms, new.tolist())
+            self._base_ids[new] = -1
+            self._base_ids[list(names)] = conceptualizer.base.term_ids(list(names.values()))
+        return self._base_ids[ids]
