@@ -89,3 +89,13 @@ def neighbor_lists(similarity: Similarity, old: Table | None, changed: Array) ->
 
 def _blocks(rows: Array) -> list[Array]:
     return [rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK)]
+
+
+def changed_lists(lists: Table, earlier: Table | None) -> tuple[Array, Array, Array]:
+    """The hashtags whose published list differs from the earlier one, with its ids and scores."""
+
+    def published(table: Table) -> Table:
+        return Table(table.ids, {"keys": table["keys"][:, :NEIGHBORS]})
+
+    changed = published(lists).since(published(earlier) if earlier else None)
+    return changed.ids, *unpack(changed["keys"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -26,10 +27,8 @@ def _take(column: Column, rows: Array) -> Column:
     return column.take(rows) if isinstance(column, Ragged) else column[rows]
 
 
-def _join(first: Column, second: Column) -> Column:
-    if isinstance(first, Ragged) and isinstance(second, Ragged):
-        return Ragged.concatenate([first, second])
-    return np.concatenate([np.asarray(first), np.asarray(second)])
+def _join(columns: list[Any]) -> Column:
+    return Ragged.concatenate(columns) if isinstance(columns[0], Ragged) else np.concatenate(columns)
 
 
 def _differ(first: Column, second: Column) -> Array:
@@ -69,14 +68,20 @@ class Table:
     def take(self, rows: Array) -> "Table":
         return Table(self.ids[rows], {name: _take(column, rows) for name, column in self.columns.items()})
 
-    def patched(self, ids: Array, changes: "Table") -> "Table":
-        """A row for each of `ids`: that of `changes` where it has one, else this table's."""
-        if np.array_equal(ids, changes.ids):
-            return changes
-        changed = locate(changes.ids, ids)
-        rows = np.where(changed < 0, locate(self.ids, ids), len(self) + changed)
-        joined = {name: _join(column, changes.columns[name]) for name, column in self.columns.items()}
-        return Table(ids, {name: _take(column, rows) for name, column in joined.items()})
+    def patched(self, ids: Array, *changes: "Table") -> "Table":
+        """A row for each of `ids`, from the last of this table and its changes that has one."""
+        tables = [self, *changes]
+        if np.array_equal(ids, tables[-1].ids):
+            return tables[-1]
+        rows, start = np.empty(len(ids), np.int64), 0
+        for table in tables:
+            places = locate(ids, table.ids)
+            rows[places[places >= 0]] = start + (places >= 0).nonzero()[0]
+            start += len(table)
+        return Table(
+            ids,
+            {name: _take(_join([table.columns[name] for table in tables]), rows) for name in self.columns},
+        )
 
     def since(self, earlier: "Table | None") -> "Table":
         """The rows that are new or different, so that `earlier.patched(self.ids, them)` is this table."""

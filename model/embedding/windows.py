@@ -9,6 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
+from ..cells import pack
 from ..posts import PostIds
 from ..ragged import Array, Ragged
 from .settings import EmbeddingSettings
@@ -148,8 +149,7 @@ class Windows:
         """Put each of `rows` into its owner's window, where only the latest post of a text stays."""
         touched = np.unique(owners)
         old = self.members.take(touched)
-        old_places = touched[old.rows] << 32 | old.values
-        places = np.concatenate([old_places, owners.astype(np.int64) << 32 | rows])
+        places = np.concatenate([pack(touched[old.rows], old.values), pack(owners, rows)])
         places.sort()
         owners, rows = places >> 32, places & 0xFFFFFFFF
         texts = _texts(self.posts, rows) + owners * _ODD

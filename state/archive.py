@@ -1,0 +1,53 @@
+"""The stored posts, as the model asks for those that it does not hold in memory."""
+
+import numpy as np
+from sqlalchemy import Connection, select
+
+from ..model.embedding.table import locate
+from ..model.posts import PostIds
+from ..model.ragged import Array
+from . import bulk, schema
+from .changes import last_post, read_ids
+from .schema import hashtag_posts, posts, removals
+
+_CHUNK = 20_000
+
+
+class StoredPosts:
+    """One snapshot of them."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def changed(self, since: int, until: int) -> bool:
+        """Whether the batches after `since` added or removed any post."""
+        removal = select(removals.c.batch).where(removals.c.batch > since).limit(1)
+        grew = last_post(self._connection, until) > last_post(self._connection, since)
+        return grew or self._connection.scalar(removal) is not None
+
+    def uses(self, hashtags: Array) -> Array:
+        table = schema.hashtags.c
+        wanted = select(table.id, table.uses).where(bulk.among(self._connection, table.id, hashtags.tolist()))
+        ids, counts = bulk.columns_of(self._connection, wanted)
+        uses = np.zeros(len(hashtags), np.int64)
+        uses[locate(hashtags, np.array(ids, np.int64))] = counts
+        return uses
+
+    def latest(self, hashtags: Array, limit: int) -> PostIds:
+        links = hashtag_posts.c
+        numbers: list[int] = []
+        for hashtag in hashtags.tolist():
+            last = select(links.post).where(links.hashtag_id == hashtag).order_by(links.post.desc())
+            numbers += self._connection.scalars(last.limit(limit))
+        return self.numbered(np.array(numbers, np.int64))
+
+    def numbered(self, numbers: Array) -> PostIds:
+        """Those of these posts that still exist, each once."""
+        numbers = np.unique(numbers)
+        chunks = (numbers[start : start + _CHUNK].tolist() for start in range(0, len(numbers), _CHUNK))
+        return PostIds.concatenate(
+            [
+                read_ids(self._connection, bulk.among(self._connection, posts.c.number, chunk))
+                for chunk in chunks
+            ]
+        )

@@ -1,0 +1,121 @@
+"""A refresh: read what changed in the store, train on it, and publish the next version of the model."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from copy import copy
+from dataclasses import asdict, dataclass
+
+import msgspec
+import numpy as np
+from sqlalchemy import Connection
+
+from ..model.embedding.embeddings import Embeddings
+from ..model.embedding.model import EmbeddingModel, Progress
+from ..model.embedding.neighbors import changed_lists
+from ..model.embedding.settings import EmbeddingSettings
+from ..model.embedding.table import Table
+from ..model.vectors import Vectors
+from ..state import changes, model_tables, versions
+from ..state.archive import StoredPosts
+from ..state.model_tables import Manifest
+from ..state.store import Store, read_head
+from ..state.versions import Lists, Version
+
+
+@dataclass(frozen=True, slots=True)
+class _Published:
+    version: Version
+    manifest: Manifest
+    model: EmbeddingModel
+
+
+class Refresher:
+    """Keeps the model in memory between refreshes. The store is the authority: memory only saves reading it."""
+
+    def __init__(self, store: Store, settings: EmbeddingSettings | None = None) -> None:
+        self.settings = settings or EmbeddingSettings()
+        self._store = store
+        self._published: _Published | None = None
+
+    @property
+    def embeddings(self) -> Embeddings | None:
+        """The version that this refresher last published."""
+        published = self._published
+        return published.model.embeddings if published else None
+
+    def word_vectors(self) -> Vectors | None:
+        """Those of the store's latest version, whoever published it."""
+        published = self._published
+        with self._store.read() as connection:
+            version = versions.latest(connection)
+            if published and published.version == version:
+                return versions.named(connection, "word", published.model.word_vectors())
+            return versions.load_vectors(connection, "word") if version else None
+
+    def prepare(self) -> Callable[[], int] | None:
+        """Take a snapshot of the store, and return the job that learns it; None if there is nothing new.
+
+        The job may run in another thread, once, and one at a time. It returns the version then in force.
+        """
+        with ExitStack() as opened:
+            connection = opened.enter_context(self._store.read())
+            batch, version = read_head(connection).batch, versions.latest(connection)
+            base = version if version and version.settings == self.settings else None
+            if not StoredPosts(connection).changed(base.last_batch if base else 0, batch):
+                return None
+            snapshot = opened.pop_all()
+
+        def job() -> int:
+            started = time.perf_counter()
+            with snapshot:
+                before = self._resume(connection, base) if base else None
+                model = copy(before.model) if before else EmbeddingModel(self.settings)
+                since = base.last_batch if base else 0
+                removed = [changes.removed_since(connection, since)] if base else []
+                model.read(changes.added_since(connection, since), removed, StoredPosts(connection))
+            model.train()
+            return self._publish(model, before, version.number + 1 if version else 1, batch, started)
+
+        return job
+
+    def _resume(self, connection: Connection, version: Version) -> _Published:
+        if self._published and self._published.version == version:
+            return self._published
+        self._published = None
+        tables = dict(versions.load(connection).tables)
+        posts = StoredPosts(connection).numbered(tables["windows"].ragged("posts").values)
+        progress = Progress(**version.summary["progress"])
+        model = EmbeddingModel.restore(Embeddings(self.settings, tables), progress, posts)
+        return _Published(version, model_tables.read_manifest(connection, version.number), model)
+
+    def _publish(
+        self, model: EmbeddingModel, before: _Published | None, number: int, batch: int, started: float
+    ) -> int:
+        tables, earlier = model.embeddings.tables, before.model.embeddings.tables if before else {}
+        manifest = model_tables.stage(self._store, number, tables, earlier, before.manifest if before else {})
+        lists = _lists(tables["neighbors"], earlier.get("neighbors"))
+        summary = {
+            "hashtags": len(tables["hashtags"]),
+            "words": len(tables["words"]),
+            "posts": len(model.windows.posts),
+            "lists_changed": len(lists.hashtags),
+            "warm": before is not None,
+            "seconds": round(time.perf_counter() - started, 3),
+            "progress": asdict(model.progress),
+        }
+        version = Version(number, batch, time.time(), self.settings, summary)
+        current = versions.publish(self._store, version, manifest, lists)
+        self._published = _Published(version, manifest, model) if current == version else None
+        return current.number
+
+
+def _lists(lists: Table, earlier: Table | None) -> Lists:
+    hashtags, neighbors, scores = changed_lists(lists, earlier)
+    json = [
+        msgspec.json.encode(list(zip(others[:count].tolist(), values[:count].tolist(), strict=True))).decode()
+        for others, values, count in zip(neighbors, scores, np.count_nonzero(neighbors, axis=1), strict=True)
+    ]
+    return Lists(
+        hashtags.tolist(), json, None if earlier is None else np.setdiff1d(earlier.ids, lists.ids).tolist()
+    )
