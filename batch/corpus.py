@@ -1,25 +1,35 @@
 """A corpus in memory, tokenised once, so that every method under test gets the same tokens."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import regex
 from scipy.sparse import csr_array
 
 from ..model.posts import PostIds
 from ..model.ragged import Array, Named, Ragged
-from ..model.text.scanner import Kind
+from ..model.text.names import fold
+from ..model.text.scanner import Kind, extract_hashtags
 from ..model.text.tokenizer import Tokenizer
 
 MIN_USES = 3
 """A hashtag with fewer uses is neither asked about nor counted as a neighbour."""
+
+_HASHTAG = regex.compile(r"[#＃]([[\w\u00b7\u30fb]--[\ufe0e\ufe0f\u20e3]]+)", regex.VERSION1)
 
 
 def counts_of(ids: Ragged, width: int) -> csr_array:
     """How often each row holds each id."""
     cells = (ids.rows.astype(np.int32), ids.values)
     return csr_array((np.ones(len(ids.values), np.float32), cells), shape=(len(ids), width))
+
+
+def retyped(text: str, hashtag: str, replacement: str) -> str:
+    """The text with every spelling of one hashtag, `#` included, replaced."""
+    spellings = {spelling for spelling in extract_hashtags(text) if fold(spelling) == hashtag}
+    return _HASHTAG.sub(lambda typed: replacement if typed[1] in spellings else typed[0], text)
 
 
 @dataclass(frozen=True)
@@ -117,6 +127,9 @@ class Corpus:
 
     def between(self, start: int, end: int) -> "Corpus":
         return self.take(np.arange(max(start, 0), min(end, len(self))))
+
+    def without_hashtags(self) -> "Corpus":
+        return replace(self, tokens=self.words, texts=[""] * len(self))
 
     def distinct(self) -> "Corpus":
         """Without the posts whose words repeat an earlier post's."""

@@ -26,6 +26,9 @@ COMMANDS = {
     "forget": "upkeep:forget",
     "check": "upkeep:check",
     "backup": "upkeep:backup",
+    "evaluate embeddings": "evaluate:embeddings",
+    "evaluate concepts": "evaluate:concepts",
+    "datasets": "evaluate:datasets",
 }
 
 GROUPS = {

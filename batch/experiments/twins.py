@@ -4,17 +4,18 @@ Each use of a hashtag is given, by a coin flip, one of two meaningless names. Th
 construction and never share a post, so a good model finds each among the other's nearest neighbours.
 """
 
+import time
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import regex
 
 from ...model.ragged import Array, Ragged
-from ...model.text.names import fold
-from ...model.text.scanner import extract_hashtags
-from ..corpus import MIN_USES, Corpus
-from ..methods.learned import Learned
+from ...model.text.lexicon import hash64
+from ..corpus import MIN_USES, Corpus, retyped
+from ..methods.embeddings import compile_kernels
+from ..methods.learned import Learned, Learner
+from ..runs import Figures, Measured, Skip
 
 MAX_PAIRS = 1500
 BANDS = {"8-19": (8, 20), "20-99": (20, 100), "100+": (100, np.inf)}
@@ -38,17 +39,21 @@ class Twins:
 
     @classmethod
     def plant(cls, corpus: Corpus, seed: int) -> Self:
+        """Choices come from hashes, so that a corpus with a few posts more or less has the same twins."""
         corpus = corpus.distinct()
-        random = np.random.default_rng(seed)
-        known = len(corpus.hashtag_names)
-        originals = random.permutation((corpus.uses() >= BANDS["8-19"][0]).nonzero()[0])[:MAX_PAIRS]
-        pairs = known + np.arange(2 * len(originals)).reshape(-1, 2)
-        renamed = np.arange(known).repeat(2).reshape(-1, 2)
+        names = corpus.hashtag_names
+        lots = np.array([hash64(f"{seed} {name}") for name in names], np.int64)
+        frequent = (corpus.uses() >= BANDS["8-19"][0]).nonzero()[0]
+        originals = frequent[lots[frequent].argsort()[:MAX_PAIRS]]
+        pairs = len(names) + np.arange(2 * len(originals)).reshape(-1, 2)
+        renamed = np.arange(len(names)).repeat(2).reshape(-1, 2)
         renamed[originals] = pairs
+        hashtags = corpus.hashtags
+        uses = zip(lots[hashtags.values].tolist(), corpus.fingerprints[hashtags.rows].tolist(), strict=True)
+        coins = np.array([hash64(f"{lot} {post}") & 1 for lot, post in uses], np.int64)
         values = corpus.tokens.values.copy()
-        places = (values < 0).nonzero()[0]
-        values[places] = ~renamed[~values[places], random.integers(2, size=len(places))]
-        names = corpus.hashtag_names + meaningless_names(pairs.size, random)
+        values[values < 0] = ~renamed[hashtags.values, coins]
+        names = names + meaningless_names(pairs.size, np.random.default_rng(seed))
         twinned = replace(corpus, tokens=Ragged(corpus.tokens.offsets, values), hashtag_names=names)
         return cls(twinned, originals, pairs)
 
@@ -59,7 +64,8 @@ class Twins:
         texts = list(self.corpus.texts)
         planted = hashtags.values >= first_twin
         for row, twin in zip(hashtags.rows[planted].tolist(), hashtags.values[planted].tolist(), strict=True):
-            texts[row] = _retyped(texts[row], names[self.originals[(twin - first_twin) // 2]], names[twin])
+            text = retyped(texts[row], names[self.originals[(twin - first_twin) // 2]], f"#{names[twin]}")
+            texts[row] = text if text != texts[row] else f"{text} #{names[twin]}"  # declared beside the text
         return texts
 
     def scored(self) -> Array:
@@ -80,12 +86,22 @@ class Twins:
         groups = {"recall": uses > 0} | bands
         return {name: float(hits[group].mean()) for name, group in groups.items() if group.any()}
 
+    def figures(self, learned: Learned) -> Figures:
+        """Also judges dense vectors alone: as they are, and centred, which often helps a baseline."""
+        figures, vectors = self.recall(learned), learned.hashtags
+        if isinstance(vectors, np.ndarray) and (known := vectors.any(axis=1)).any():
+            centred = (vectors - vectors[known].mean(axis=0)) * known[:, None]
+            figures["by cosine"] = self.recall(Learned(vectors))["recall"]
+            figures["by centred cosine"] = self.recall(Learned(centred))["recall"]
+        return figures
 
-def _retyped(text: str, original: str, twin: str) -> str:
-    spellings = {spelling for spelling in extract_hashtags(text) if fold(spelling) == original}
-    if not spellings:  # the source declared it beside the text
-        return f"{text} #{twin}"
-    either = "|".join(map(regex.escape, sorted(spellings)))
-    return regex.sub(
-        rf"[#＃](?:{either})(?![[\w\u00b7\u30fb]--[\ufe0e\ufe0f]])", f"#{twin}", text, flags=regex.V1
-    )
+
+def measure(learner: Learner, corpus: Corpus, seed: int) -> list[Measured]:
+    twins = Twins.plant(corpus, seed)
+    if not len(twins.scored()):
+        raise Skip("no hashtag has enough uses, in posts that differ, to be split in two")
+    compile_kernels()
+    started = time.process_time()
+    learned = learner(twins.corpus, seed)
+    cost = {"CPU seconds": time.process_time() - started}
+    return [Measured("twins", twins.figures(learned) | cost)]

@@ -46,7 +46,7 @@ def sparse_rows(corpus: Corpus, seed: int, with_hashtags: bool = True) -> Learne
 
 
 def nmf(corpus: Corpus, seed: int) -> Learned:
-    """As in Hashtag2Vec's section 4.3: hashtags from the hashtag-word matrix, posts from the post-word one."""
+    """Hashtag2Vec's section 4.3: hashtags from the hashtag-word matrix, posts from the post-word one."""
 
     def factors(counts: Matrix) -> tuple[Matrix, Matrix]:
         model = NMF(min(DIMENSIONS, *counts.shape), init="nndsvda", max_iter=60, random_state=seed)

@@ -24,9 +24,9 @@ class Learned:
     neighbors: Callable[[Array], Sequence[Sequence[int]]] | None = None
     """Gives the ranked neighbours of these hashtags, if the method has a better score than the cosine."""
 
-    def nearest(self, corpus: Corpus, queries: Array, k: int) -> Array:
-        """The `k` best neighbours of each hashtag, of those with `MIN_USES` uses, padded with -1."""
-        eligible = corpus.uses() >= MIN_USES
+    def nearest(self, corpus: Corpus, queries: Array, k: int, among: Array | None = None) -> Array:
+        """The `k` best neighbours of each hashtag, padded with -1; by default among all with `MIN_USES`."""
+        eligible = corpus.uses() >= MIN_USES if among is None else among
         if self.neighbors is None:
             return nearest(self.hashtags, queries, eligible.nonzero()[0], k)
         found = np.full((len(queries), k), -1)
@@ -34,6 +34,10 @@ class Learned:
             kept = [other for other in ranked if other >= 0 and eligible[other]][:k]
             row[: len(kept)] = kept
         return found
+
+
+Learner = Callable[[Corpus, int], Learned]
+"""Learns from a corpus with a seed."""
 
 
 def by_name(wanted: Sequence[str], names: Sequence[str], matrix: Array) -> Array:
