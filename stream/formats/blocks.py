@@ -34,7 +34,7 @@ class Blocks(Protocol):
     """Of the block that `next` gave last."""
 
     def seek(self, bookmark: Bookmark) -> bool:
-        """Makes a new reader go on with that block. False, and the reader is spent, if the content differs."""
+        """Makes a new reader go on with that block. If the content differs: False, and it is spent."""
         ...
 
     def next(self) -> list[Record] | None:
@@ -68,7 +68,7 @@ class TextBlocks:
         self._cutter: Cutter | None = None
         self._offset, self._checksum, self._place = 0, 0, Place()
         self._broken = 0
-        self.fault: str | None = None
+        self.fault: TagtideError | None = None
         self._is_stuck = False
 
     def seek(self, bookmark: Bookmark) -> bool:
@@ -106,7 +106,7 @@ class TextBlocks:
     def close(self) -> None:
         self.warn()
         if self.fault:
-            raise TagtideError(self.fault)
+            raise self.fault
 
     def warn(self) -> None:
         if self._broken:
@@ -128,7 +128,7 @@ class TextBlocks:
                 pieces.append(piece)
                 wanted -= len(piece)
         except TagtideError as error:
-            self.fault = str(error)
+            self.fault = error
         self.rest = b"".join(pieces)
         return len(pieces) > 1
 

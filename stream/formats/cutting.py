@@ -4,7 +4,12 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from ...model.errors import TagtideError
 from ...model.records import Record
+
+
+class CutShort(TagtideError):
+    """The content ends too early, perhaps only because it is still being written."""
 
 
 class Place(Struct, frozen=True, array_like=True):
@@ -23,7 +28,7 @@ class Cut(Struct, frozen=True):
     place: Place
     broken: int = 0
     """The number of posts that were kept although some of their bytes are not text."""
-    fault: str | None = None
+    fault: TagtideError | None = None
     """Why nothing can be read beyond these records."""
 
 

@@ -2,9 +2,10 @@
 
 import re
 
+from ...model.errors import TagtideError
 from ...model.records import Record
 from .brackets import outline
-from .cutting import Cut, Place
+from .cutting import Cut, CutShort, Place
 from .limits import MAX_RECORD_BYTES, TOO_LARGE
 from .parser import Parser
 
@@ -23,24 +24,22 @@ class Documents:
 
     def cut(self, data: bytes, place: Place, final: bool) -> Cut:
         pieces, used, inside, unbalanced = _split(data, place.inside)
-        fault = None
+        near, fault = f"{self._name}, near record {place.number + len(pieces)}", None
         if unbalanced:
-            fault = "a bracket is closed that was never opened"
-        elif final and (inside or not _FILLER.fullmatch(data, used)):
-            pieces += [data[used:]] if data[used:].strip() else []
-            used, fault = len(data), "the JSON is cut short, or a quote or bracket is never closed"
-        elif final or (not inside and _FILLER.fullmatch(data, used)):
+            fault = TagtideError(f"{near}: a bracket is closed that was never opened")
+        elif not inside and _FILLER.fullmatch(data, used):
             used = len(data)
+        elif final:
+            pieces += [data[used:]] if data[used:].strip() else []
+            used, fault = len(data), CutShort(f"{near}: the JSON is cut short, or a quote is never closed")
         elif len(data) - used > MAX_RECORD_BYTES:
-            fault = f"{TOO_LARGE}; if it holds a list of posts, take that out, as with jq -c '.posts[]'"
+            advice = "if it holds a list of posts, take that out, as with jq -c '.posts[]'"
+            fault = TagtideError(f"{near}: {TOO_LARGE}; {advice}")
         parse, name = self._parser.parse, self._name
         records: list[Record] = []
         for number, piece in enumerate(pieces, place.number):
             records += parse(piece, f"{name}#{number}")
-        number = place.number + len(pieces)
-        return Cut(
-            records, used, Place(number, inside), fault=fault and f"{name}, near record {number}: {fault}"
-        )
+        return Cut(records, used, Place(place.number + len(pieces), inside), fault=fault)
 
 
 def _split(data: bytes, inside: bool) -> tuple[list[bytes], int, bool, bool]:

@@ -32,7 +32,7 @@ class Header:
     has_row_names: bool = False
     """R's write.table starts each row with a cell that the header lacks."""
 
-    def is_evident(self) -> bool:
+    def is_evident(self, first_line: str) -> bool:
         """Whether these lines are a table even if nothing else says so, rather than one text a line."""
         named = [column for column in self.columns if column]
         if self.has_text and (self.known > 1 or (len(named) == 1 and self.last_line == 1)):
@@ -41,7 +41,8 @@ class Header:
             return False
         if self.has_text:
             return all(map(_LABEL.fullmatch, named))
-        return self.rows_below > 1 and (self.delimiter == "\t" or all(map(str.isidentifier, named)))
+        has_names = " " not in first_line and all(map(str.isidentifier, named))
+        return self.rows_below > 1 and (self.delimiter == "\t" or has_names)
 
 
 def find_header(lines: list[str], options: ReadOptions) -> Header | None:

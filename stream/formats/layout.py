@@ -59,8 +59,9 @@ def find_field(names: Sequence[str], wanted: str) -> str | None:
     """The field that a user means: as typed, in another letter case, or a path into a nested object."""
     if wanted in names:
         return wanted
-    similar = [name for name in names if simplified(name) == simplified(wanted)]
-    return similar[0] if similar else wanted if wanted.partition(".")[0] in names else None
+    simple = simplified(wanted)
+    path = wanted if wanted.partition(".")[0] in names else None
+    return next((name for name in names if simplified(name) == simple), path)
 
 
 def value_at(record: Any, path: str) -> Any:

@@ -5,6 +5,9 @@ MAX_RECORD_BYTES = 16 * 1024 * 1024
 MAX_NESTING = 200
 MAX_TEXT_LENGTH = 100_000
 MAX_HASHTAGS = 200
+MAX_COLUMNS = 2000
+MAX_PAGE = 1000
+"""For a page of API v2, whose tweets may each bring in the same large original."""
 MAX_NAME_LENGTH = 512
 """For ids, authors and languages."""
 KEPT_OF_OVERSIZED = 4096

@@ -25,9 +25,13 @@ class ReadOptions:
     languages: tuple[str, ...] = _option(
         "Keep only posts in these languages, such as en; und keeps posts that state none.", ()
     )
-    format: Format | None = _option("The input's format, where its content does not tell.")
+    format: Format | None = field(
+        default=None, metadata={"help": "The format, if the content does not tell."}
+    )
     encoding: str | None = _option("The input's encoding, such as cp1252, if it is not Unicode.")
     delimiter: str | None = _option("The character between a table's cells.")
     columns: tuple[str, ...] = _option("The column names of a table that has no header.", ())
-    date_order: DateOrder | None = _option("How to read a date such as 01/02/2024.")
+    date_order: DateOrder | None = field(
+        default=None, metadata={"help": "How to read a date such as 01/02/2024."}
+    )
     timezone: str = _option("The zone of times that state none, such as Europe/Berlin.", "UTC")

@@ -9,6 +9,7 @@ from typing import Any
 from ...model.errors import TagtideError
 from ...model.records import Record
 from .blocks import Bookmark
+from .cutting import CutShort
 from .layout import find_field, find_layout, text_candidates
 from .limits import Unreadable
 from .options import ReadOptions
@@ -103,7 +104,7 @@ class ParquetBlocks:
 
     def _damaged(self, error: Exception) -> TagtideError:
         cause = " ".join(str(error).split())
-        return TagtideError(f"{self._name} is cut short or damaged, or is not Parquet: {cause}")
+        return CutShort(f"{self._name} is cut short or damaged, or is not Parquet: {cause}")
 
 
 def _footer_checksum(file: io.BufferedReader) -> int:

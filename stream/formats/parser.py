@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,9 +11,9 @@ from msgspec.structs import replace
 from ...model.errors import TagtideError
 from ...model.records import Post, Record, Rejected, Repost
 from . import plain, shapes
-from .brackets import nests_deeper
+from .decoding import NOTHING, decode, decode_as_told
 from .layout import absent_fields, find_field, find_layout, listed, value_at
-from .limits import KEPT_OF_OVERSIZED, MAX_NESTING, MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE, Unreadable
+from .limits import KEPT_OF_OVERSIZED, MAX_RECORD_BYTES, Unreadable
 from .options import ReadOptions
 from .plain import PlainReaders, Reader
 from .times import Times
@@ -22,10 +21,9 @@ from .values import Object, storable
 
 log = logging.getLogger("tagtide")
 
-_MAX_REMEMBERED_KEYS = 100_000
-_BETWEEN_EVENTS = re.compile(rb"event: ?[\w.]+|:thump|:\)|")
+_MAX_REMEMBERED = 1_000_000
+"""Past this many characters in the keys that it has seen, the parser forgets its readers."""
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError)
-_decode_json = msgspec.json.Decoder().decode
 
 
 class Parser:
@@ -50,7 +48,7 @@ class Parser:
         self._is_utf8_json = options.encoding is None and options.format != "text"
         self._plain = PlainReaders(self.times)
         self._readers: dict[tuple[str, ...], Reader] = {}
-        self._remembered_keys = 0
+        self._remembered = 0
         self._absent: set[str] = set()
 
     def parse(self, payload: bytes | None, position: str) -> list[Record]:
@@ -58,7 +56,7 @@ class Parser:
         if payload is None:
             return [Rejected(position, "the message is a tombstone: it has no value", b"")]
         try:
-            value = self._decode(payload) if self._is_utf8_json else self._decode_as_told(payload)
+            value = decode(payload) if self._is_utf8_json else decode_as_told(payload, self.options)
             if type(value) is dict:
                 return (self._readers.get(tuple(value)) or self._reader(value))(value, position)
             return self._read_other(value, position)
@@ -111,48 +109,8 @@ class Parser:
 
         return read_row
 
-    def _decode(self, payload: bytes) -> Any:
-        if len(payload) > 2 * MAX_NESTING:
-            if len(payload) > MAX_RECORD_BYTES:
-                raise Unreadable(TOO_LARGE)
-            if nests_deeper(payload, MAX_NESTING):
-                raise Unreadable(TOO_DEEP)
-        try:
-            value = _decode_json(payload)
-        except (msgspec.MsgspecError, ValueError):
-            return self._decode_leniently(payload)
-        return value if payload.find(b"\\u0000") < 0 else storable(value)
-
-    def _decode_leniently(self, payload: bytes) -> Any:
-        """Lone surrogates, NaN, a byte-order mark and the lines of a saved event stream are not bad JSON."""
-        try:
-            text = payload.decode("utf-8-sig").strip()
-        except UnicodeDecodeError as error:
-            raise Unreadable(f"not UTF-8 at byte {error.start}: name the encoding with --encoding") from None
-        if _BETWEEN_EVENTS.fullmatch(text.encode()):
-            return _NOTHING
-        if re.fullmatch(r"data: ?\d+", text):
-            return {"event": "delete", "payload": text[5:].strip()}
-        try:
-            return storable(json.loads(text.removeprefix("data:").removesuffix(","), strict=False))
-        except ValueError as error:
-            cause = (
-                f"{error.msg} at character {error.pos}" if isinstance(error, json.JSONDecodeError) else error
-            )
-            raise Unreadable(f"not valid JSON: {cause}") from None
-
-    def _decode_as_told(self, payload: bytes) -> Any:
-        encoding = self.options.encoding or "utf-8"
-        try:
-            text = payload.decode(encoding)
-        except UnicodeError:
-            raise Unreadable(f"not {encoding}: name the encoding with --encoding") from None
-        if self.options.format != "text":
-            return self._decode(text.encode())
-        return {"text": storable(text.strip())} if text.strip() else _NOTHING
-
     def _read_other(self, value: Any, position: str) -> list[Record]:
-        if value is _NOTHING:
+        if value is NOTHING:
             return []
         if type(value) is list and any(type(item) is dict for item in value):
             return self._read_each(value, position)
@@ -171,9 +129,9 @@ class Parser:
     def _reader(self, record: Object) -> Reader:
         """Works out how records with these keys are read, once for all of them."""
         names = tuple(record)
-        self._remembered_keys += len(names) + 1
-        if self._remembered_keys > _MAX_REMEMBERED_KEYS:
-            self._readers, self._remembered_keys = {}, len(names)
+        self._remembered += sum(map(len, names))
+        if self._remembered > _MAX_REMEMBERED:
+            self._readers, self._remembered = {}, 0
         keys = set(names)
         is_chosen = bool(self.options.text_field and find_field(names, self.options.text_field))
         service = None if is_chosen else shapes.reader_by_keys(keys)
@@ -201,7 +159,7 @@ class Parser:
                 return read_plain(record, position)
             if service := shapes.reader_by_values(record):
                 return self._finish(service(record, position), record)
-            inner = shapes.contents(record, self._decode)
+            inner = shapes.contents(record)
             return read_plain(record, position) if inner is None else self._read_each(inner, position)
 
         return read
@@ -227,9 +185,6 @@ class Parser:
     def _is_wanted(self, record: Record) -> bool:
         post = record.original if isinstance(record, Repost) else record
         return not isinstance(post, Post) or _primary(post.language or "und") in self._languages
-
-
-_NOTHING = object()
 
 
 def _primary(language: str) -> str:

@@ -1,10 +1,10 @@
 """Recognises a record's format by its keys."""
 
-from collections.abc import Callable
 from typing import Any
 
 from ...model.records import Record
 from . import bluesky, forwarded, mastodon, twitter
+from .decoding import decode
 from .plain import Reader
 from .values import Object, part
 
@@ -70,7 +70,7 @@ def reader_by_values(record: Object) -> Reader | None:
     return None
 
 
-def contents(record: Object, decode: Callable[[bytes], Any]) -> list[Any] | None:
+def contents(record: Object) -> list[Any] | None:
     """The records inside a page, an archive entry or a stream's envelope; None if this is no such thing."""
     if record.keys() & _TEXTS:
         return None

@@ -27,6 +27,7 @@ _SAMPLE_BYTES = 256 * 1024
 _OBJECT = re.compile(rb'\s*(?:data: ?)?\{\s*["\']')
 _ARRAY = re.compile(rb'\s*(?:%b)?\[\s*(?:\{|"(?:[^"\\]|\\.)*+"\s*[,\]]|\]|\Z)' % ASSIGNMENT)
 _INDENTED = re.compile(rb'\s*\{[ \t]*[\r\n]|\s*\{[^\r\n]*[,\[{] *[\r\n]+[ \t]+["{]')
+_EVENTS = re.compile(rb"(?:\s*+:[^\n]*+)*+\s*+event: ?[\w.]+\s+data:")
 _OTHER_FILES = {
     rb"PK\x03\x04": "is a zip archive or an Excel workbook: unzip it, or save it as CSV",
     rb"\xd0\xcf\x11\xe0": "is an Excel workbook: save it as CSV",
@@ -60,8 +61,11 @@ def choose_cutter(head: bytes, name: str, chosen: Format | None, parser: Parser)
     if kind == "json":
         return Documents(parser, name)
     is_table = "csv" in (kind, named) or options.delimiter or options.columns
-    header = None if kind == "text" else find_header(decode_lines(lines)[0], options)
-    if header is None or not (is_table or header.is_evident() or (options.text_field and header.has_text)):
+    texts = decode_lines(lines)[0]
+    header = None if kind == "text" else find_header(texts, options)
+    if not header or not (
+        is_table or header.is_evident(texts[0]) or (options.text_field and header.has_text)
+    ):
         return TextLines(parser, name, end, only_text=kind == "text")
     try:
         return Table(parser, name, end, header)
@@ -73,7 +77,10 @@ def choose_cutter(head: bytes, name: str, chosen: Format | None, parser: Parser)
 def _json_format(head: bytes, lines: list[bytes], named: Format | None) -> Format | None:
     filled = [line.strip() for line in lines if line.strip()]
     if _ARRAY.match(head):
-        return "jsonl" if len(filled) > 1 and filled[0].endswith(b"]") and named == "jsonl" else "json"
+        is_whole = len(filled) > 1 and filled[0].endswith(b"]")
+        return "jsonl" if is_whole and (named == "jsonl" or filled[1].startswith(b"{")) else "json"
+    if _EVENTS.match(head):
+        return "jsonl"
     if _INDENTED.match(head):
         return "json"
     if _OBJECT.match(head):

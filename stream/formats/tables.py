@@ -11,11 +11,14 @@ import msgspec
 from ...model.records import Record, Rejected
 from .header import Header
 from .layout import text_candidates
-from .limits import MAX_RECORD_BYTES
+from .limits import MAX_COLUMNS, MAX_RECORD_BYTES, Unreadable
 from .lines import BLANK, Lines, decode_lines
 from .parser import Parser
+from .values import MISSING
 
 _R_ESCAPE = re.compile(r"<U\+(00(?:0[0-9A-F]|10)[0-9A-F]{4}|(?!0000|D[89A-F])[0-9A-F]{4})>")
+_NOT_A_POST = re.compile(r"(?:grand |sub)?totals?:?|sum(?:me)?:?|gesamt|[(\[]\D*[)\]]", re.IGNORECASE)
+"""How a row of totals or of units begins."""
 _LENIENT: tuple[dict[str, Any], ...] = (
     {"strict": True},
     {"strict": True, "escapechar": "\\"},  # Spark and MySQL
@@ -29,6 +32,8 @@ class Table(Lines):
         super().__init__(parser, name, end)
         self._header = header
         self._columns = ["row"] * header.has_row_names + header.columns
+        if len(self._columns) > MAX_COLUMNS:
+            raise Unreadable(f"the table has more columns than the limit of {MAX_COLUMNS:,}")
         self._read_row = parser.row_reader(self._columns)
         self._text = self._columns.index(text_candidates(self._columns, parser.options)[0])
 
@@ -95,14 +100,16 @@ class Table(Lines):
 
     def _read_unusual(self, row: list[str], position: str, line: str) -> list[Record]:
         cells, width = [cell.strip(BLANK) for cell in row], len(self._columns)
-        if not any(cells) or [cell.strip('"') for cell in cells] == self._header.columns:
+        if MISSING.issuperset(cells) or [cell.strip('"') for cell in cells] == self._header.columns:
             return []
         if any(cells[width:]) or len(row) <= self._text:
             reason = f"the row has {len(row)} cells and the header {width}: check its quotes and delimiters"
             if len(line) > csv.field_size_limit():
                 reason = f"a cell is longer than the limit of {csv.field_size_limit():,} characters"
-            payload = {"columns": self._columns, "cells": row}
+            payload = {"columns": self._columns[: len(row)], "cells": row}
             return [Rejected(position, reason, msgspec.json.encode(payload))]
+        if not cells[self._text] and _NOT_A_POST.fullmatch(next(filter(None, cells))):
+            return []
         row = [*row[:width], *[""] * (width - len(row))]
         row[self._text] = _R_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), row[self._text])
         return self._read_row(row, position)

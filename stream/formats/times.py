@@ -22,11 +22,13 @@ _CLOCK = re.compile(
 )
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(\d\d?):?(\d\d)?")
 _NUMERIC_DATE = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\.?")
-_ZONE_HOURS = {
-    **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2},
-    **{"EEST": 3, "MSK": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
-    **{"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8},
-}
+_ZONES_BY_HOUR = {
+    0: "Z UT UTC GMT WET", 1: "BST CET WEST", 2: "CEST EET", 3: "EEST MSK", 9: "JST KST", 10: "AEST",
+    11: "AEDT", 12: "NZST", 13: "NZDT", -4: "EDT", -5: "EST CDT", -6: "CST MDT", -7: "MST PDT", -8: "PST",
+}  # fmt: skip
+_ZONE_HOURS = {name: hours for hours, names in _ZONES_BY_HOUR.items() for name in names.split()}
+_MAX_KNOWN_CLOCKS = 100_000
+_known_clocks: dict[str, tuple[float, bool]] = {}
 
 
 class Times:
@@ -72,7 +74,10 @@ class Times:
         return moment.replace(tzinfo=self._zone).timestamp()
 
     def _spelled(self, value: str) -> float | None:
-        """Cuts out the clock, so that the date, which is slow to read and often the same, can be cached."""
+        """Reads the date and the clock apart: each repeats far more often than the whole, and is cached."""
+        date, _, rest = value.partition(" ")
+        if len(date) < 40 and (known := _known_clocks.get(rest)):
+            return self._at(date, *known)
         value = value.strip()
         if value in MISSING:
             return None
@@ -81,15 +86,11 @@ class Times:
         clock = _CLOCK.search(value) if ":" in value else None
         if clock is None:
             return self._without_clock(value)
-        hour, minute, second, half, zone = clock.groups()
-        hours = int(hour) % 12 + 12 * (half[0] in "Pp") if half else int(hour)
-        if int(hour) > 24 or minute > "59":
-            raise ValueError(value)
-        seconds = hours * 3600 + int(minute) * 60 + (float(second.replace(",", ".")) if second else 0.0)
-        day = self._day(value[: clock.start()] + value[clock.end() :])
-        if zone:
-            return day + seconds - _offset(zone)
-        return day + seconds if self._zone is None else self._local(_EPOCH + timedelta(0, day + seconds))
+        return self._at(value[: clock.start()] + value[clock.end() :], *_clock(clock))
+
+    def _at(self, date: str, seconds: float, has_zone: bool) -> float:
+        time = self._day(date) + seconds
+        return time if has_zone or self._zone is None else self._local(_EPOCH + timedelta(0, time))
 
     def _without_clock(self, value: str) -> float:
         try:
@@ -148,6 +149,19 @@ def _midnight(date: str) -> float | None:
         return None
     # dateutil fills in whatever is missing, so a whole date is one that no default changes.
     return one.replace(tzinfo=UTC).timestamp() if one == other else None
+
+
+def _clock(clock: re.Match[str]) -> tuple[float, bool]:
+    """The seconds since midnight, and whether they are in UTC because a zone was given."""
+    hour, minute, second, half, zone = clock.groups()
+    if int(hour) > 24 or minute > "59":
+        raise ValueError(clock[0])
+    hours = int(hour) % 12 + 12 * (half[0] in "Pp") if half else int(hour)
+    seconds = hours * 3600 + int(minute) * 60 + (float(second.replace(",", ".")) if second else 0.0)
+    known = seconds - (_offset(zone) if zone else 0), bool(zone)
+    if len(_known_clocks) < _MAX_KNOWN_CLOCKS:
+        _known_clocks[clock[0]] = known
+    return known
 
 
 @lru_cache(maxsize=256)

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from ...model.records import Delete, DeleteAuthor, Post, Record, Repost
+from .limits import MAX_PAGE, Unreadable
 from .times import Times
 from .values import Object, as_id, as_name, as_text, check_hashtags, decode_entities, items, part
 
@@ -83,7 +84,7 @@ def read_notice(notice: Object, position: str) -> list[Record]:
 
 
 def tweets_of_response(response: Object) -> list[Any]:
-    """The tweets of an API v2 stream line or page, each with the tweets that it refers to filled in."""
+    """The tweets of an API v2 stream line or page, each retweet with its original filled in."""
     includes = part(response, "includes")
     included = {
         tweet.get("id"): tweet
@@ -91,13 +92,17 @@ def tweets_of_response(response: Object) -> list[Any]:
         if type(tweet) is dict
     }
     data = response["data"]
+    if included and len(data) > MAX_PAGE:
+        raise Unreadable(f"the page has more tweets than the limit of {MAX_PAGE:,}")
     return [_flattened(tweet, included, response) for tweet in (data if type(data) is list else [data])]
 
 
 def _flattened(tweet: Any, included: dict[Any, Object], response: Object) -> Any:
     if type(tweet) is not dict or "text" not in tweet or "id" not in tweet:
         return tweet
-    references = [{**included.get(to.get("id"), {}), **to} for to in _references(tweet)]
+    original = _original(tweet)
+    whole = {**included.get(original.get("id"), {}), **original}
+    references = [whole if to is original else to for to in _references(tweet)]
     return {**tweet, "referenced_tweets": references, "matching_rules": response.get("matching_rules")}
 
 

@@ -13,6 +13,7 @@ from collections.abc import Callable
 import zstandard
 
 from ...model.errors import TagtideError
+from .cutting import CutShort
 
 PIECE_BYTES = 128 * 1024
 
@@ -68,9 +69,7 @@ class Unpacked:
                 piece = self._read(PIECE_BYTES)
             return piece
         except EOFError:
-            raise TagtideError(
-                f"{self._name} is cut short: its {self.compression} data ends early. What came before was read"
-            ) from None
+            raise CutShort(f"{self._name} is cut short: its {self.compression} data ends early") from None
         except UnicodeError as error:
             raise TagtideError(f"{self._name} is not {self._encoding} ({error}): check --encoding") from None
         except (OSError, zlib.error, lzma.LZMAError, zstandard.ZstdError) as error:
@@ -81,13 +80,13 @@ class Unpacked:
         magic = self._file.peek(8)
         if not magic:
             return b""
-        self._read = self._file.read1
+        read: Callable[[int], bytes] = self._file.read1
         for compression, (pattern, opener) in _COMPRESSIONS.items():
             if re.match(pattern, magic):
-                self.compression, self._read = compression, opener(self._file).read1
-        piece = self._read(PIECE_BYTES)
+                self.compression, read = compression, opener(self._file).read1
+        self._read, piece = read, read(PIECE_BYTES)
         encoding = codecs.lookup(self._encoding or json.detect_encoding(piece)).name
         if encoding.startswith("utf-8"):
-            return piece.removeprefix(codecs.BOM_UTF8) or self._read(PIECE_BYTES)
+            return piece.removeprefix(codecs.BOM_UTF8) or read(PIECE_BYTES)
         self._encoding, self._decoder = encoding, codecs.getincrementaldecoder(encoding)(_KEEP_BROKEN)
         return piece

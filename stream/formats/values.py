@@ -68,6 +68,8 @@ def _character(entity: re.Match[str]) -> str:
 
 
 def as_text(value: Any) -> str:
+    if type(value) is dict and "0" in value:
+        raise Unreadable("the text is a whole column: from pandas, save with orient='records'")
     if type(value) is not str:
         raise Unreadable("the record has no text" if value is None else "the text is not a string")
     if len(value) > MAX_TEXT_LENGTH:

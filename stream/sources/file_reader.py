@@ -11,6 +11,7 @@ import msgspec
 from ...model.errors import TagtideError
 from ...model.records import Move, Record
 from ..formats.blocks import Bookmark
+from ..formats.cutting import CutShort
 from ..formats.options import ReadOptions
 from ..formats.values import storable
 from .open_file import SETTLE_SECONDS, OpenFile, signature, unreadable
@@ -27,6 +28,8 @@ class FilePosition(msgspec.Struct, omit_defaults=True):
     block: Bookmark | None = None
     taken: int = 0
     """The number of the block's records that were handed out."""
+    tail: tuple[str, int] | None = None
+    """Beyond the last block: the file's signature, and the number of records that were handed out."""
     outcome: Outcome = msgspec.field(default_factory=Outcome)
     finished: str | None = None
     """The file's signature when its end was reached."""
@@ -47,7 +50,7 @@ class FileReader:
         self._to_skip = 0
         self._ending: os.stat_result | None = None
         self._left_at: str | None = None
-        self._unreported: str | None = None
+        self._unreported: TagtideError | None = None
 
     def take(self, limit: int) -> list[Record]:
         """Fewer than `limit` records means that there are no more for now."""
@@ -55,7 +58,10 @@ class FileReader:
         while len(records) < limit and (self._pending or self._advance()):
             piece = self._pending[: limit - len(records)]
             del self._pending[: len(piece)]
-            self._position.taken += 0 if self._ending else len(piece)
+            if self._ending and self._position.tail:
+                self._position.tail = self._position.tail[0], self._position.tail[1] + len(piece)
+            else:
+                self._position.taken += len(piece)
             self._position.outcome.note(piece)
             records += piece
         return records
@@ -95,16 +101,16 @@ class FileReader:
             return self._read(self._file)
         except (TagtideError, OSError) as error:
             self.close()
-            self._unreported = str(unreadable(self._name, error) if isinstance(error, OSError) else error)
+            self._unreported = unreadable(self._name, error) if isinstance(error, OSError) else error
             return self._report()
 
     def _report(self) -> bool:
         """A followed file may be faulty only because it is still being written."""
         status = self._status()
         is_settled = status is None or time.time() - status.st_mtime >= SETTLE_SECONDS
-        is_early = "cut short" in (self._unreported or "") and self._follow and not is_settled
+        is_early = isinstance(self._unreported, CutShort) and self._follow and not is_settled
         if self._unreported and not is_early:
-            self.fault, self._unreported = self._unreported, None
+            self.fault, self._unreported = str(self._unreported), None
         return False
 
     def _status(self) -> os.stat_result | None:
@@ -139,10 +145,11 @@ class FileReader:
         return None
 
     def _resume(self, path: Path) -> bool:
-        if self._position.block is None:
+        block, tail = self._position.block, self._position.tail
+        if block is None and (tail is None or tail[0] != signature(path.stat())):
             return False
         self._file = OpenFile(path, self._name, self._options)
-        if not self._file.blocks.seek(self._position.block):
+        if block and not self._file.blocks.seek(block):
             self.close()
         self._to_skip = self._position.taken
         return self._file is not None
@@ -166,15 +173,17 @@ class FileReader:
         if self._follow and not (is_replaced or is_idle or file.is_complete()):
             file.pause()
             return False
-        self._pending, self._ending = file.blocks.finish(), status
+        if self._position.tail is None or self._position.tail[0] != signature(status):
+            self._position.tail = signature(status), 0
+        self._pending, self._ending = file.blocks.finish()[self._position.tail[1] :], status
         return True
 
     def _end(self, file: OpenFile, status: os.stat_result) -> bool:
         self._left_at = signature(status)
         file.blocks.close()
         self.close()
-        self._position.finished = self._left_at
-        self._position.outcome.note_filtered(self._name, file.blocks.parser.filtered)
+        self._position.finished, self._position.tail = self._left_at, None
+        self._position.outcome.note_end(self._name, file.blocks.parser.filtered)
         current = self._status()
         if current is not None and current.st_ino != status.st_ino:
             self._position = self._fresh()

@@ -61,6 +61,8 @@ class FileSource:
         while True:
             if self._faults and self._follow:
                 raise self._failure()
+            if self._follow:
+                self._rescan()
             records, moves = self._gather(max(limit, 1))
             if records or moves:
                 return Reading(records, moves, self._progress())
@@ -71,7 +73,6 @@ class FileSource:
             if not self._faults and time.monotonic() >= deadline:
                 return Reading([], [])
             time.sleep(max(min(_POLL_SECONDS, deadline - time.monotonic()), 0))
-            self._rescan()
 
     def acknowledge(self, moves: Sequence[Move]) -> None:
         for move in moves:

@@ -74,9 +74,9 @@ class OpenFile:
     def _bytes_before(self, end: int) -> bytes:
         raw, size = self._file.raw, min(end, _WITNESS_BYTES)
         resume = raw.tell()
-        raw.seek(end - size)
+        raw.seek(end - size, os.SEEK_SET)
         data = raw.read(size)
-        raw.seek(resume)
+        raw.seek(resume, os.SEEK_SET)
         return data or b""
 
     def _choose_blocks(self) -> Blocks:

@@ -27,8 +27,10 @@ class Outcome(Struct, omit_defaults=True):
     def fault(self, name: str) -> str | None:
         return self.first_rejection and f"every record of {name} was rejected. {self.first_rejection}"
 
-    def note_filtered(self, name: str, filtered: int) -> None:
-        """At the end: posts that were left out for their language are no failure, but may be a surprise."""
+    def note_end(self, name: str, filtered: int) -> None:
+        """Giving nothing is no failure, but it may be a surprise."""
         if filtered and not self.accepted:
             log.warning("%s: --languages left out every post; add und to keep posts that state none", name)
             self.accepted, self.first_rejection = True, None
+        elif not self.accepted and self.first_rejection is None:
+            log.warning("%s holds no posts", name)

@@ -93,7 +93,7 @@ class PipeReader:
             self._pending += records
             if self.has_ended:
                 self._blocks.close()
-                self._outcome.note_filtered(self._name, self._blocks.parser.filtered)
+                self._outcome.note_end(self._name, self._blocks.parser.filtered)
                 self.fault = self._outcome.fault(self._name)
         except TagtideError as error:
             self.has_ended, self.fault = True, str(error)
