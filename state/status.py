@@ -69,7 +69,7 @@ def read_status(connection: Connection) -> Status:
         model_published_at=_moment(model.published_at if model else None),
         model_batches_behind=head.batch - (model.last_batch if model else 0),
         model=msgspec.json.decode(model.summary) if model else {},
-        positions={partition: position for partition, position in connection.execute(positions)},
+        positions={row.partition: row.position for row in connection.execute(positions)},
     )
 
 

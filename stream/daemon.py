@@ -96,7 +96,10 @@ class Daemon:
             self._try(self.source.rewind)
             return
         self.source.acknowledge(reading.moves)
-        self.progress.gaps += sum(type(record) is Gap for record in reading.records)
+        for gap in (record for record in reading.records if type(record) is Gap):
+            self.progress.gaps += 1
+            size = "" if gap.size is None else f" of {gap.size:,} messages"
+            log.warning("a gap%s at %s: %s", size, gap.position, gap.reason)
         self.schedule.observe(outcome.added)
 
     def _ingest(

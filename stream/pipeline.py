@@ -56,7 +56,7 @@ class Pipeline:
             rules = read_head(connection).text_rules
         if rules != RULES_VERSION:
             raise TagtideError(
-                f"{store.name} was counted under tokeniser rules {rules}, and this release has {RULES_VERSION}:"
+                f"{store.name} was counted under tokeniser rules {rules}, not {RULES_VERSION}:"
                 " replay its posts into a new store, or keep writing to it with the release that made it"
             )
         self.store = store

@@ -38,7 +38,7 @@ def text_output(path: Path | None) -> Iterator[TextIO]:
     """UTF-8 with plain line ends, to the file or to standard output."""
     sys.stdout.flush()
     target = sys.stdout.fileno() if path is None else path
-    with open(target, "w", encoding="utf-8", newline="", closefd=path is not None) as stream:  # noqa: PTH123
+    with open(target, "w", encoding="utf-8", newline="", closefd=path is not None) as stream:
         yield stream
 
 
