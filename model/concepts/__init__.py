@@ -1,1 +1,1 @@
-"""The concepts of a text, by co-ranking."""
+"""From a text to its terms, their senses and its concepts, by co-ranking."""

@@ -1,0 +1,98 @@
+"""Gives texts their terms, senses and concepts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..cells import Cells
+from ..knowledge.base import KnowledgeBase
+from ..ragged import Array, Ragged
+from ..text.tokenizer import Tokens
+from ..vectors import Vectors
+from .coranking import corank
+from .live_counts import LiveCounts
+from .segmenter import Segmenter
+from .senses import Readings, choose_senses
+from .settings import RankingSettings
+from .topics import WordTopics
+
+_PARAMETERS = "gamma_cc gamma_ct gamma_tc gamma_tt beta_cc beta_tt eta_cc eta_tt tolerance"
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    terms: Ragged
+    """The terms of each text in order, repeats included. `term_scores` and `senses` run parallel to them."""
+    term_scores: Array
+    senses: Array
+    """The concept that the term stands for in this text."""
+    concepts: Ragged
+    """The best concepts of each text, best first."""
+    concept_scores: Array
+
+
+class Conceptualizer:
+    """For one thread at a time, except that any thread may call `use_vectors`."""
+
+    def __init__(self, base: KnowledgeBase, settings: RankingSettings | None = None) -> None:
+        self.base = base
+        self.settings = settings = settings or RankingSettings()
+        self.segmenter = Segmenter(base)
+        self._counts = LiveCounts(settings.max_pairs)
+        self._parameters = np.array([getattr(settings, name) for name in _PARAMETERS.split()], np.float32)
+        self._topics = WordTopics.builtin()
+        self._offered: Vectors | None = None
+        self._used: Vectors | None = None
+        self._paper = None
+        if settings.ranking == "paper":
+            from .paper import PaperGraph  # SciPy is slow to import
+
+            self._paper = PaperGraph(base, self._counts, settings.eta_cc)
+
+    def observe(self, pairs: Cells, posts: int) -> None:
+        """Add signed changes to the counts of `cooccurrence.term_term` and to the number of posts."""
+        self._counts.add(pairs, posts)
+
+    def use_vectors(self, words: Vectors) -> None:
+        """Judge context with the stream's word vectors too, from the next text on."""
+        self._offered = words
+
+    def topics(self) -> WordTopics:
+        offered = self._offered
+        if offered is not None and offered is not self._used:
+            self._used = offered
+            if self._paper:
+                self._paper.expire()
+            else:
+                self._topics = WordTopics.adapted(offered, self.settings.stream_weight)
+        return self._topics
+
+    def read(self, tokens: Tokens) -> Readings:
+        """The terms of each text and their candidate concepts, not yet ranked."""
+        topics = self.topics()
+        if self._paper:
+            return self._paper.readings(self.segmenter.terms(tokens))
+        return choose_senses(self.base, self.segmenter.segment(tokens), topics, self.settings)
+
+    def rank(self, tokens: Tokens) -> Ranking:
+        return self.rank_readings(self.read(tokens))
+
+    def rank_readings(self, readings: Readings) -> Ranking:
+        terms, links, settings = readings.terms, readings.links, self.settings
+        blocks = (
+            self._paper.blocks(terms.values)
+            if self._paper
+            else (np.empty(0, np.int64), np.empty(0, np.float32))
+        )
+        term_scores, senses = np.empty(len(terms.values), np.float32), np.empty(len(terms.values), np.int32)
+        offsets = np.zeros(len(terms) + 1, np.int64)
+        concepts, scores = np.empty(len(links.values), np.int32), np.empty(len(links.values), np.float32)
+        corank(
+            terms.offsets, terms.values, readings.costs, links.offsets, links.values, readings.strengths,
+            *blocks, self.base.concept_sizes, self.base.concept_weights, self._counts.table, self._counts.posts,
+            self._paper is not None, self._parameters, settings.max_iterations, settings.top_concepts,
+            term_scores, senses, offsets, concepts, scores,
+        )  # fmt: skip
+        return Ranking(
+            terms, term_scores, senses, Ragged(offsets, concepts[: offsets[-1]]), scores[: offsets[-1]]
+        )

@@ -1,0 +1,1 @@
+"""Derives the built-in knowledge base: `python -m scripts.knowledge --help`."""
