@@ -274,3 +274,8 @@ knowledge_parts = Table(
     _key("chunk", Integer),
     _required("data", LargeBinary),
 )
+
+# What users have decided about hashtags. Queries apply it; the counts and the model know nothing of it.
+merged_hashtags = Table("merged_hashtags", metadata, _key("variant", _KEY), _required("hashtag", _KEY))
+
+muted_hashtags = Table("muted_hashtags", metadata, _key("hashtag", _KEY))

@@ -171,6 +171,12 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
+        "merged_hashtags",
+        sa.Column("variant", KEY, autoincrement=False, nullable=False),
+        sa.Column("hashtag", KEY, nullable=False),
+        sa.PrimaryKeyConstraint("variant"),
+    )
+    op.create_table(
         "model_parts",
         sa.Column("version", BIG, autoincrement=False, nullable=False),
         sa.Column("name", sa.Text(), autoincrement=False, nullable=False),
@@ -186,6 +192,11 @@ def _create_tables() -> None:
         sa.Column("settings", sa.Text(), nullable=False),
         sa.Column("summary", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("version"),
+    )
+    op.create_table(
+        "muted_hashtags",
+        sa.Column("hashtag", KEY, autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("hashtag"),
     )
     op.create_table(
         "neighbor_lists",
