@@ -11,10 +11,14 @@ from .options import ReadOptions
 # Names are compared without letter case, spaces and punctuation. The earlier name wins; but two text
 # fields of one rank are a question for the user.
 _TEXT_RANKS = (
-    "fulltext extendedtweetfulltext",
     "text",
+    "fulltext",
     "tweettext tweet rawcontent originaltweet tweetcontent posttext statustext",
     "content body message post caption comment sentence tweets texts textcontent postcontent",
+)
+_LONGER_TEXTS = "notetweettext noteposttext extendedtweetfulltext fulltext"
+_ORIGINAL_TEXTS = (
+    "retweetedstatusextendedtweetfulltext retweetedstatusfulltext retweetedstatustext retweettext"
 )
 _TWEET_IDS = "idstr tweetid statusid"
 _IDS = f"{_TWEET_IDS} id postid messageid textid uri"
@@ -23,7 +27,10 @@ _TIMES = (
     " postedat publishedat published tweetat tweetdate tweettime postdate date time"
 )
 _AUTHORS = "authorid useridstr userid author screenname userscreenname username user handle"
-_ORIGINALS = "retweetstatusid retweetedstatusid referencedtweetsretweetedid retweetedtweetid retweetedid"
+_ORIGINALS = (
+    "retweetstatusid retweetedstatusidstr retweetedstatusid referencedtweetsretweetedid retweetedtweetid"
+    " retweetedid"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +38,8 @@ class Layout:
     """Each part's field, under its name in the input; None where there is none."""
 
     text: str
+    longer_texts: tuple[str, ...]
+    """In flattened tweets, where `text` may be cut. The first that is filled takes its place."""
     id: str | None
     time: str | None
     clock: str | None
@@ -48,7 +57,7 @@ class Layout:
     """twarc-csv writes a line break as a backslash and an n."""
 
     def fields(self) -> set[str]:
-        return {name for name in astuple(self) if isinstance(name, str)}
+        return {name for name in astuple(self) if isinstance(name, str)} | set(self.longer_texts)
 
 
 def simplified(name: str) -> str:
@@ -111,8 +120,12 @@ def find_layout(names: Sequence[str], options: ReadOptions, noun: str = "field")
     time = find("date" if is_twint else _TIMES, options.time_field)
     is_date = time is not None and simplified(time) == "date"
     is_twarc = "twarcurl" in known
+    longer = f"{_ORIGINAL_TEXTS} {_LONGER_TEXTS}" if find(_ORIGINALS) else _LONGER_TEXTS
     return Layout(
         text=texts[0],
+        longer_texts=()
+        if options.text_field
+        else tuple(known[name] for name in longer.split() if name in known),
         id=find(_IDS, options.id_field),
         time=time,
         clock=find("time") if is_date else None,

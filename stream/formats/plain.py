@@ -45,7 +45,8 @@ class PlainReaders:
                 return itemgetter(names.index(field) if by_index else field)
             return None if by_index else lambda record: value_at(record, field)
 
-        get_text, get_id = getter(layout.text) or _nothing, getter(layout.id) or _nothing
+        get_text = _text_getter([getter(field) or _nothing for field in (*layout.longer_texts, layout.text)])
+        get_id = getter(layout.id) or _nothing
         get_time = _time_getter(getter(layout.time), getter(layout.clock), getter(layout.zone))
         get_author, get_language = getter(layout.author), getter(layout.language)
         get_platform, get_tags = getter(layout.platform), getter(layout.tags)
@@ -63,7 +64,7 @@ class PlainReaders:
                 text = _text(text, platform)
             time = read_time(get_time(record)) if get_time else None
             author = _author(get_author(record)) if get_author else None
-            language = _cell(get_language(record), "language") if get_language else None
+            language = _language(get_language(record)) if get_language else None
             id_ = get_id(record)
             if type(id_) is not str or not id_.isdigit() or len(id_) > MAX_NAME_LENGTH:
                 id_ = read_id(id_, platform, position) or content_id(text, time, author)
@@ -72,7 +73,8 @@ class PlainReaders:
             tags = _tags(get_tags(record), text) if get_tags else ()
             edited_at = read_time(get_edited(record)) if get_edited else None
             post = Post(id_, text, time, position, platform, author, language, tags, edited_at)
-            if get_original and (original := read_id(get_original(record), platform, position)):
+            original = read_id(get_original(record), platform, position) if get_original else None
+            if original and original[0] in "123456789":  # 0, -1 and False say that there is none
                 return [retweet_of(original, post)]
             return [post]
 
@@ -120,6 +122,18 @@ def _nothing(record: Any) -> None:
     return None
 
 
+def _text_getter(getters: list[Getter]) -> Getter:
+    *longer, get_short = getters
+
+    def get(record: Any) -> Any:
+        for get_longer in longer:
+            if type(text := get_longer(record)) is str and text not in MISSING:
+                return text
+        return get_short(record)
+
+    return get if longer else get_short
+
+
 def _time_getter(get_date: Getter | None, get_clock: Getter | None, get_zone: Getter | None) -> Getter | None:
     if get_date is None or get_clock is None:
         return get_date
@@ -150,6 +164,11 @@ def _text(value: Any, platform: str) -> str:
 def _cell(value: Any, what: str) -> str | None:
     name = as_name(value.strip() if type(value) is str else value, what)
     return None if name in MISSING else name
+
+
+def _language(value: Any) -> str | None:
+    value = value[0] if type(value) is list and value else value
+    return _cell(value, "language") if type(value) is str else None
 
 
 def _author(value: Any) -> str | None:

@@ -64,11 +64,10 @@ class Table(Lines):
             try:
                 for row in reader:
                     end = base + reader.line_num
-                    yield (
-                        start,
-                        end,
-                        row if len(row) <= width or end > start + 1 else self._alone(lines[start]),
-                    )
+                    if len(row) <= width if end == start + 1 else not self._are_rows(lines[start:end]):
+                        yield start, end, row
+                    else:
+                        yield from self._each_alone(lines, start, end)
                     start = end
             except csv.Error as error:
                 is_open = "end of data" in str(error) and not final
@@ -77,9 +76,18 @@ class Table(Lines):
                 # The line on which the quoting went wrong may well begin a good row.
                 failed = base + reader.line_num - 1
                 carried = [lines[failed]] if failed > start else []
-                for index in range(start, max(failed, start + 1)):
-                    yield index, index + 1, self._alone(lines[index])
+                yield from self._each_alone(lines, start, max(failed, start + 1))
                 start = max(failed, start + 1)
+
+    def _are_rows(self, lines: list[str]) -> bool:
+        """In TSV without quoting, a text that opens with a quote can pair up with a later one's last."""
+        tabs = len(self._columns) - 1
+        return self._header.delimiter == "\t" and all(
+            line.count("\t") == tabs and (tabs > 1 or line[0].isdigit()) for line in lines
+        )
+
+    def _each_alone(self, lines: list[str], start: int, end: int) -> Iterator[tuple[int, int, list[str]]]:
+        return ((index, index + 1, self._alone(lines[index])) for index in range(start, end))
 
     def _reader(self, lines: Any, **dialect: Any) -> Any:
         return csv.reader(lines, delimiter=self._header.delimiter, skipinitialspace=True, **dialect)
@@ -87,9 +95,11 @@ class Table(Lines):
     def _alone(self, line: str) -> list[str]:
         """One line as a row, under the first rules of quoting that give it the table's width."""
         row = [""] * (len(self._columns) + 1) + [line]
+        # Aligned columns have spaces after a closing quote.
+        unpadded = re.sub(rf'" ++(?={re.escape(self._header.delimiter)}|$)', '"', line.rstrip("\r\n"))
         for dialect in _LENIENT:
             try:
-                row = next(self._reader([line.rstrip("\r\n").replace("\r", " ")], **dialect), [])
+                row = next(self._reader([unpadded.replace("\r", " ")], **dialect), [])
             except csv.Error:
                 continue
             if len(row) == len(self._columns) or (

@@ -59,7 +59,7 @@ class Times:
                 return _from_epoch(value)
             if type(value) is dict and len(value) == 1:  # as MongoDB exports it: {"$date": ...}
                 return self.read(value.get("$date") or value["$numberLong"])
-            if value is None:
+            if value is None or type(value) is bool:  # as in "published": true
                 return None
         except (ValueError, ArithmeticError, KeyError):
             pass

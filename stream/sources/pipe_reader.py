@@ -81,6 +81,8 @@ class PipeReader:
 
     def close(self) -> None:
         self._is_closed = True
+        with contextlib.suppress(queue.Full):
+            self._pieces.put_nowait(TagtideError(f"{self._name} was closed before its end"))
 
     def _advance(self) -> bool:
         try:
@@ -103,7 +105,7 @@ class PipeReader:
         if self._is_drained or (self._follow and self._pieces.empty()):
             return b""
         piece = self._pieces.get()
-        self._is_drained = not piece
+        self._is_drained = not piece or isinstance(piece, TagtideError)
         if isinstance(piece, TagtideError):
             raise piece
         return piece

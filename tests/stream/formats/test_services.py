@@ -53,6 +53,13 @@ def test_twint_rows_from_another_season_keep_their_time(tmp_path):
     assert only(replay(saved(tmp_path, "a.csv", table))).created_at == 1_593_561_422
 
 
+def test_flattened_tweets_give_their_longest_text(tmp_path):
+    header = "id_str,text,extended_tweet.full_text,retweeted_status.id_str,retweeted_status.text\n"
+    rows = "1,short,,0,\n2,cut…,whole #a,,\n3,RT @a: sho…,NA,1,short\n"
+    short, whole, repost = replay(saved(tmp_path, "a.csv", header + rows))
+    assert texts([short, whole, repost.original]) == ["short", "whole #a", "short"]
+
+
 def test_twarc_tables_escape_line_breaks_and_name_the_original(tmp_path):
     table = "id,referenced_tweets.retweeted.id,text,__twarc.url\n21,20,a\\n#b,x\n"
     repost = only(replay(saved(tmp_path, "a.csv", table)))

@@ -113,6 +113,15 @@ def test_stray_quotes_cost_no_row(tmp_path):
     assert texts(replay(saved(tmp_path, "a.tsv", content))) == [text.replace("\r", " ") for text in typed]
 
 
+def test_two_stray_quotes_do_not_swallow_the_rows_between(tmp_path):
+    assert texts(replay(saved(tmp_path, "a.tsv", 'id\ttext\n1\t"a\n2\tb\n3\tc"\n'))) == ['"a', "b", 'c"']
+
+
+def test_aligned_columns(tmp_path):
+    records = replay(saved(tmp_path, "a.csv", 'id , text  , n\n1  , "a b" , 0\n'))
+    assert (ids(records), texts(records)) == (["1"], ["a b"])
+
+
 def test_backslash_quotes_and_the_escapes_of_r(tmp_path):
     content = 'id,text\n1,"a \\"b\\", c"\n2,#caf<U+00E9> <U+0001F600> <U+D83D>\n'
     assert texts(replay(saved(tmp_path, "a.csv", content))) == ['a "b", c', "#café 😀 <U+D83D>"]

@@ -28,14 +28,14 @@ def test_one_moment_in_many_spellings(value):
     assert [Times().read(value), Times().read(value)] == [TIME, TIME]
 
 
-@pytest.mark.parametrize("value", [None, "", "NA", "NaT", "null"])
+@pytest.mark.parametrize("value", [None, True, "", "NA", "NaT", "null"])
 def test_no_time(value):
     assert Times().read(value) is None
 
 
 @pytest.mark.parametrize(
     "value",
-    ["soon", "17:30", "Jan 18", "2024", "31/31/2024", "2024-01-18 17:30 IST", "inf", True, [], 10**400],
+    ["soon", "17:30", "Jan 18", "2024", "31/31/2024", "2024-01-18 17:30 IST", "inf", [], 10**400],
 )
 def test_what_is_not_a_whole_time_is_refused(value):
     with pytest.raises(Unreadable, match="--time-field"):
