@@ -16,8 +16,10 @@ from ..state.store import Store
 from ..stream.formats.options import ReadOptions
 
 if TYPE_CHECKING:
+    from ..model.vectors import Vectors
     from ..state.check import Discrepancy
     from ..state.faults import StoredRejection
+    from .embeddings import EmbeddingQueries, Suggestion, Topic
     from .learner import Learned, Learner
 
 
@@ -89,6 +91,26 @@ class Tagtide:
         with self.store.connect() as connection:
             return read_neighbors(connection, hashtag_name(hashtag), min(k, NEIGHBORS))
 
+    def suggest(self, text: str, k: int = 10) -> list["Suggestion"]:
+        """The `k` likeliest hashtags for a text, besides any that it has; none if nothing in it is known."""
+        return self._embeddings.suggest([text], k)[0]
+
+    def suggest_many(self, texts: Iterable[str], k: int = 10) -> list[list["Suggestion"]]:
+        """As `suggest` for each text, and much faster."""
+        return self._embeddings.suggest(list(texts), k)
+
+    def topics(self, count: int = 20, top: int = 10, by: str = "cluster") -> list["Topic"]:
+        """Clusters of hashtags, or with `by="dimension"` the paper's topics, with their top words and hashtags."""
+        return self._embeddings.topics(count, top, by)
+
+    def vectors(self, kind: str = "hashtag") -> "Vectors":
+        """The names and the matrix of the vectors of each `hashtag`, `word` or `post`."""
+        return self._embeddings.vectors(kind)
+
+    def vector_lines(self, kind: str = "hashtag") -> Iterator[str]:
+        """The same vectors as the lines of a file in word2vec's text format."""
+        return self._embeddings.vector_lines(kind)
+
     def status(self) -> Status:
         with self.store.read() as connection:
             return read_status(connection)
@@ -113,6 +135,12 @@ class Tagtide:
 
         with self.store.read() as connection:
             return check(connection)
+
+    @cached_property
+    def _embeddings(self) -> "EmbeddingQueries":
+        from .embeddings import EmbeddingQueries
+
+        return EmbeddingQueries(self.store)
 
     @cached_property
     def _learner(self) -> "Learner":

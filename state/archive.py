@@ -1,13 +1,15 @@
 """The stored posts, as the model asks for those that it does not hold in memory."""
 
+from collections.abc import Iterator
+
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from ..model.embedding.table import locate
 from ..model.posts import PostIds
 from ..model.ragged import Array
 from . import bulk, schema
-from .changes import last_post, read_ids
+from .changes import added_since, last_post, read_ids
 from .schema import hashtag_posts, posts, removals
 
 _CHUNK = 20_000
@@ -51,3 +53,14 @@ class StoredPosts:
                 for chunk in chunks
             ]
         )
+
+    def keyed(self) -> Iterator[tuple[list[str], PostIds]]:
+        """Every post with its id. Where posts share an id, each has `#` and its number in the store added."""
+        connection = self._connection
+        shared = set(connection.scalars(select(posts.c.id).group_by(posts.c.id).having(func.count() > 1)))
+        for chunk in added_since(connection, 0, _CHUNK):
+            within = posts.c.number.between(int(chunk.numbers[0]), int(chunk.numbers[-1]))
+            rows = bulk.rows_of(
+                connection, select(posts.c.id, posts.c.number).where(within).order_by(posts.c.number)
+            )
+            yield [f"{id}#{number}" if id in shared else id for id, number in rows], chunk

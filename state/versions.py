@@ -9,7 +9,8 @@ from sqlalchemy import Connection, delete, insert, select
 
 from ..model.embedding.embeddings import Embeddings, IdVectors
 from ..model.embedding.settings import EmbeddingSettings
-from ..model.errors import TagtideError
+from ..model.errors import TagtideError, Unavailable
+from ..model.ragged import Array
 from ..model.vectors import Vectors
 from . import bulk, changes, model_tables, schema
 from .model_tables import Manifest, StoredTables
@@ -51,13 +52,13 @@ def latest(connection: Connection) -> Version | None:
     return Version(row.version, row.last_batch, row.published_at, settings, msgspec.json.decode(row.summary))
 
 
-def publish(store: Store, version: Version, manifest: Manifest, lists: Lists) -> Version:
-    """Publish unless another worker has taken the version's number. Returns the version now in force."""
+def publish(store: Store, version: Version, manifest: Manifest, lists: Lists) -> None:
+    """Compare and set: of workers that continue the same version, only the first publishes."""
     with store.write() as connection:
         lock_head(connection)
         current = latest(connection)
         if current and current.number >= version.number:
-            return current
+            raise Unavailable(f"another worker published model version {version.number} first")
         row = {
             "version": version.number,
             "last_batch": version.last_batch,
@@ -82,7 +83,6 @@ def publish(store: Store, version: Version, manifest: Manifest, lists: Lists) ->
         )
         changes.forget_removals(connection, version.last_batch)
     model_tables.sweep(store, version.number, manifest)
-    return version
 
 
 def load(connection: Connection) -> Embeddings:
@@ -105,9 +105,12 @@ def load_vectors(connection: Connection, kind: str) -> Vectors:
     return named(connection, kind, embeddings.hashtags if kind == "hashtag" else embeddings.words)
 
 
+def names(connection: Connection, kind: str, ids: Array) -> dict[int, str]:
+    """Of each `hashtag` or `word` but those whose last post has been deleted, and with it their name."""
+    return names_of(connection, {"hashtag": schema.hashtags, "word": schema.words}[kind], ids.tolist())
+
+
 def named(connection: Connection, kind: str, vectors: IdVectors) -> Vectors:
-    """Without those whose last post has been deleted since, and with it their name."""
-    ids = vectors.ids.tolist()
-    names = names_of(connection, {"hashtag": schema.hashtags, "word": schema.words}[kind], ids)
-    rows = slice(None) if len(names) == len(ids) else np.isin(vectors.ids, list(names))
-    return Vectors([names[i] for i in ids if i in names], vectors.matrix[rows], vectors.uses[rows])
+    found = names(connection, kind, vectors.ids)
+    rows = slice(None) if len(found) == len(vectors.ids) else np.isin(vectors.ids, list(found))
+    return Vectors([found[i] for i in vectors.ids[rows].tolist()], vectors.matrix[rows], vectors.uses[rows])

@@ -56,7 +56,8 @@ class Refresher:
     def prepare(self) -> Callable[[], int] | None:
         """Take a snapshot of the store, and return the job that learns it; None if there is nothing new.
 
-        The job may run in another thread, once, and one at a time. It returns the version then in force.
+        The job may run in another thread, once, and one at a time. It returns the number of its version,
+        or raises Unavailable if another worker published first.
         """
         with ExitStack() as opened:
             connection = opened.enter_context(self._store.read())
@@ -105,9 +106,9 @@ class Refresher:
             "progress": asdict(model.progress),
         }
         version = Version(number, batch, time.time(), self.settings, summary)
-        current = versions.publish(self._store, version, manifest, lists)
-        self._published = _Published(version, manifest, model) if current == version else None
-        return current.number
+        versions.publish(self._store, version, manifest, lists)
+        self._published = _Published(version, manifest, model)
+        return number
 
 
 def _lists(lists: Table, earlier: Table | None) -> Lists:

@@ -55,10 +55,10 @@ class Embeddings:
 
     def post_vectors(self, posts: PostIds) -> Array:
         """Folded in from words and hashtags. The paper's objectives give the trained vector where there is one."""
-        vectors = self.text_vectors(posts.words)
         if self.settings.uses("hashtag-post"):
-            hashtags = matrix(known(self.hashtags.ids, posts.hashtags), len(self.hashtags.ids))
-            vectors = unit(vectors + unit(hashtags @ self.hashtags.matrix))
+            vectors = self._folded(posts.words, posts.hashtags)
+        else:
+            vectors = self.text_vectors(posts.words)
         if self.settings.objective != "default":
             trained = self.tables["post_vectors"]
             rows = locate(trained.ids, posts.numbers)
@@ -73,21 +73,32 @@ class Embeddings:
         keys[rows >= 0, :NEIGHBORS] = lists["keys"][rows[rows >= 0], : min(k, NEIGHBORS)]
         return unpack(keys)
 
-    def suggest(self, words: Ragged, k: int = 10) -> tuple[Array, Array]:
-        """For each text the ids of the `k` likeliest hashtags, and their probabilities. Empty places hold id 0."""
+    def suggest(self, words: Ragged, k: int = 10, hashtags: Ragged | None = None) -> tuple[Array, Array]:
+        """For each text the ids of the `k` likeliest hashtags, and their chances. Empty places hold id 0.
+
+        The `hashtags` that a text already has are evidence like its words, and are not suggested.
+        """
         ids, chances = np.zeros((len(words), k), np.int64), np.zeros((len(words), k), np.float32)
-        candidates = self._suggester.ids
-        count = min(k, len(candidates))
+        if hashtags is None:
+            hashtags = Ragged.from_lists([[]] * len(words))
+        count = min(k, len(self.hashtags.ids))
         for start in range(0, len(words) if count else 0, _BLOCK):
             rows = np.arange(start, min(start + _BLOCK, len(words)))
-            some = words.take(rows)
-            scores = self._suggester.scores(some, self.text_vectors(some))
-            best = np.argpartition(scores, -count)[:, -count:]
-            best = np.take_along_axis(best, np.lexsort((best, -np.take_along_axis(scores, best, 1))), 1)
-            odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-            ids[rows, :count] = candidates[best]
-            chances[rows, :count] = np.take_along_axis(odds, best, 1) / odds.sum(axis=1, keepdims=True)
-        return ids, chances
+            some_words, some_hashtags = words.take(rows), hashtags.take(rows)
+            odds = self._suggester.odds(some_words, some_hashtags, self._folded(some_words, some_hashtags))
+            total = odds.sum(axis=1, keepdims=True)
+            present = known(self.hashtags.ids, some_hashtags)
+            odds[present.rows, present.values] = 0
+            best = np.argpartition(odds, -count)[:, -count:]
+            best = np.take_along_axis(best, np.lexsort((best, -np.take_along_axis(odds, best, 1))), 1)
+            chances[rows, :count] = np.take_along_axis(odds, best, 1) / total
+            ids[rows, :count] = self.hashtags.ids[best]
+        return np.where(chances > 0, ids, 0), chances
+
+    def for_texts(self) -> "Embeddings":
+        """With all that suggestions and topics need read into memory."""
+        names = [name for name in self.tables if name not in ("neighbors", "hashtag_vectors", "post_vectors")]
+        return Embeddings(self.settings, {name: self.tables[name] for name in names})
 
     def loss(self, posts: PostIds) -> Array:
         """The mean cosine distance of each post's words from its hashtags; NaN where it lacks either.
@@ -101,6 +112,10 @@ class Embeddings:
             (posts.words.lengths > 0) & (posts.hashtags.lengths > 0), posts.hashtags.lengths, np.nan
         )
         return 1 - np.bincount(owners, cosines, len(posts)) / counts
+
+    def _folded(self, words: Ragged, hashtags: Ragged) -> Array:
+        present = matrix(known(self.hashtags.ids, hashtags), len(self.hashtags.ids))
+        return unit(self.text_vectors(words) + unit(present @ self.hashtags.matrix))
 
     @cached_property
     def _rarity(self) -> Array:

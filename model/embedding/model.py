@@ -104,7 +104,7 @@ class EmbeddingModel:
             tables = self._trained(old, network, shares, rebuild)
             if not all(table.is_finite() for table in tables.values()):
                 raise TagtideError(
-                    "Training gave values that are not finite; the last good model stays in use."
+                    "training gave values that are not finite; the last good model stays in use"
                 )
             if neighbors:
                 similarity = Similarity(tables["hashtags"], tables.get("profiles"))

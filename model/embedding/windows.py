@@ -110,11 +110,11 @@ class Windows:
         uses[changed] = archive.uses(self.ids[changed])
         # A window that is short only because its texts repeat has few fresh places, and is left alone.
         lengths = self.members.lengths
-        emptied = (2 * lengths < np.minimum(uses, settings.window)) & (self.fresh > lengths)
+        emptied = (2 * lengths < np.minimum(uses, settings.hashtag_window)) & (self.fresh > lengths)
         short = (uses >= settings.min_count) & ((uses > self.uses) | emptied) & (self.ids != UNTAGGED)
         if not short.any():
             return self
-        found = archive.latest(self.ids[short], 2 * settings.window)
+        found = archive.latest(self.ids[short], 2 * settings.hashtag_window)
         both = PostIds.concatenate([self.posts, found])
         posts = both.take(np.unique(both.numbers, return_index=True)[1])
         members = self.members.through(locate(posts.numbers, self.posts.numbers).astype(np.int32))
@@ -132,7 +132,7 @@ class Windows:
         kept |= self.ids == UNTAGGED
         lengths = np.where(kept, self.members.lengths, 0)
         tagged = self.ids != UNTAGGED
-        lengths[tagged] = np.minimum(lengths[tagged], _longest(lengths[tagged], settings.max_posts))
+        lengths[tagged] = np.minimum(lengths[tagged], _longest(lengths[tagged], settings.max_held_posts))
         members = _last(self.members, lengths)
         members = Ragged.from_lengths(lengths[kept], members.values)
         held = np.zeros(len(self.posts), bool)
@@ -159,7 +159,7 @@ class Windows:
         fresh = self.fresh.copy()
         fresh[touched] += np.maximum(lengths - old.lengths, _REPEAT)
         limits = np.where(
-            self.ids[touched] == UNTAGGED, settings.max_posts // _UNTAGGED_SHARE, settings.window
+            self.ids[touched] == UNTAGGED, settings.max_held_posts // _UNTAGGED_SHARE, settings.hashtag_window
         )
         new = _last(Ragged.from_lengths(lengths, rows[latest].astype(np.int32)), np.minimum(lengths, limits))
         order = np.arange(len(self.ids))

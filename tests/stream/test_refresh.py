@@ -11,13 +11,13 @@ from sqlalchemy import func, select, text
 from support.topics import FREE, Feed, Topics, topic_of
 from tagtide.model.embedding import training
 from tagtide.model.embedding.settings import OBJECTIVES, EmbeddingSettings
-from tagtide.model.errors import TagtideError
+from tagtide.model.errors import TagtideError, Unavailable
 from tagtide.state import model_tables, schema, versions
 from tagtide.state.store import Store
 from tagtide.state.vocabulary import names_of
 from tagtide.stream.refresh import Refresher
 
-SMALL = EmbeddingSettings(dimensions=16, window=64)
+SMALL = EmbeddingSettings(dimensions=16, hashtag_window=64)
 
 
 def refresh(refresher):
@@ -99,7 +99,7 @@ def run(store, settings, restart):
 
 @pytest.mark.parametrize("objective", OBJECTIVES)
 def test_a_restart_changes_no_bit(tmp_path, objective):
-    settings = replace(SMALL, objective=objective, window=12)
+    settings = replace(SMALL, objective=objective, hashtag_window=12)
     with Store(tmp_path / "a.db") as steady, Store(tmp_path / "b.db") as restarted:
         assert run(steady, settings, restart=False) == run(restarted, settings, restart=True)
 
@@ -139,7 +139,8 @@ def test_of_two_workers_one_publishes_and_the_other_carries_on_from_it(any_store
     late = second.prepare()
     feed.add(topics.rows(5, 2, [FREE]))
     assert refresh(first) == 2
-    assert late() == 2
+    with pytest.raises(Unavailable, match="another worker"):
+        late()
     assert stored(any_store) == contents(first.embeddings.tables)
     assert np.array_equal(second.word_vectors().matrix, first.word_vectors().matrix)
     feed.add(topics.rows(10))
@@ -195,7 +196,7 @@ def stored_bytes(store):
 def test_old_versions_and_their_parts_stay_bounded(store, monkeypatch):
     monkeypatch.setattr(versions, "KEPT_VERSIONS", 5)
     monkeypatch.setattr(model_tables, "_CHUNK_BYTES", 20_000)
-    refresher, feed, topics = Refresher(store, replace(SMALL, window=8)), Feed(store), Topics()
+    refresher, feed, topics = Refresher(store, replace(SMALL, hashtag_window=8)), Feed(store), Topics()
     feed.add(topics.rows(800))
     refresh(refresher)
     first = stored_bytes(store)

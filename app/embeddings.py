@@ -1,0 +1,156 @@
+"""Questions to the embedding model, in names: suggestions, topics and vectors."""
+
+import re
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from urllib.parse import quote
+
+import msgspec
+import numpy as np
+from sqlalchemy import Connection, Table
+
+from ..model.embedding.embeddings import Embeddings
+from ..model.embedding.table import locate
+from ..model.errors import TagtideError
+from ..model.ragged import Array, Named, Ragged
+from ..model.text.tokenizer import Tokenizer
+from ..model.vectors import Vectors
+from ..state import schema, versions
+from ..state.archive import StoredPosts
+from ..state.status import model_version
+from ..state.store import Store, read_head
+from ..state.vocabulary import ids_of
+
+MAX_RESULTS = 1000
+
+_UNSAFE_IN_KEY = re.compile(r"[\s%\x00-\x1f\x7f]")
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    hashtag: str
+    score: float
+    """The model's estimate of the chance that this is the text's hashtag."""
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    words: list[str]
+    """Stems, the most telling first."""
+    hashtags: list[str]
+    uses: int
+    """Of all the topic's hashtags, not only those shown."""
+
+
+class EmbeddingQueries:
+    """Answers from the store's latest version, which it keeps in memory until there is a newer one."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._lock = threading.Lock()
+        self._tokenizer = Tokenizer()
+        self._loaded: tuple[int, Embeddings] | None = None
+
+    def suggest(self, texts: Sequence[str], k: int) -> list[list[Suggestion]]:
+        _check_count("k", k)
+        with self._lock:
+            tokens = self._tokenizer.tokenize(texts)
+            named_words, named_hashtags = tokens.words(), tokens.hashtags()
+        with self._store.read() as connection:
+            embeddings = self._embeddings(connection)
+            words = _ids(connection, schema.words, named_words)
+            hashtags = _ids(connection, schema.hashtags, named_hashtags)
+            ids, chances = embeddings.suggest(words, k, hashtags)
+            names = versions.names(connection, "hashtag", np.unique(ids))
+        # With nothing known in a text, the model could only name what is popular.
+        ids[~(_any_known(embeddings.words.ids, words) | _any_known(embeddings.hashtags.ids, hashtags))] = 0
+        return [
+            [
+                Suggestion(names[i], float(f"{chance:.4g}"))
+                for i, chance in zip(*row, strict=True)
+                if i in names
+            ]
+            for row in zip(ids.tolist(), chances.tolist(), strict=True)
+        ]
+
+    def topics(self, count: int, top: int, by: str) -> list[Topic]:
+        from ..model.embedding.topics import by_cluster, by_dimension  # scipy.cluster is slow to import
+
+        _check_count("the number of topics", count)
+        _check_count("top", top)
+        finders = {"cluster": by_cluster, "dimension": by_dimension}
+        if by not in finders:
+            raise TagtideError(f"topics are found by cluster or by dimension, not by {by!r}")
+
+        def named(kind: str, ids: Array) -> list[str]:
+            names = versions.names(connection, kind, ids)
+            return [names[i] for i in ids.tolist() if i in names]
+
+        with self._store.read() as connection:
+            found = finders[by](self._embeddings(connection), count, top)
+            return [Topic(named("word", t.words), named("hashtag", t.hashtags), t.uses) for t in found]
+
+    def vectors(self, kind: str) -> Vectors:
+        """Those of hashtags and words come most used first, as word2vec's readers expect."""
+        with self._store.read() as connection:
+            count, dimensions, chunks = _vectors(connection, kind)
+            names, matrix, uses = [], np.empty((count, dimensions), np.float32), np.empty(count, np.int64)
+            for chunk in chunks:
+                rows = slice(len(names), len(names) + len(chunk.names))
+                matrix[rows], uses[rows] = chunk.matrix, chunk.uses
+                names += chunk.names
+        return Vectors(names, matrix, uses)
+
+    def vector_lines(self, kind: str) -> Iterator[str]:
+        """word2vec's text format. White space and `%` in a name are percent-encoded, as it cannot hold the first."""
+        with self._store.read() as connection:
+            count, dimensions, chunks = _vectors(connection, kind)
+            yield f"{count} {dimensions}\n"
+            for chunk in chunks:
+                for name, vector in zip(chunk.names, chunk.matrix, strict=True):
+                    key = _UNSAFE_IN_KEY.sub(lambda match: quote(match[0]), name)
+                    values = msgspec.json.encode(vector.astype(np.float64).round(6).tolist())
+                    yield f"{key} {values[1:-1].replace(b',', b' ').decode()}\n"
+
+    def _embeddings(self, connection: Connection) -> Embeddings:
+        version = model_version(connection)
+        with self._lock:
+            if self._loaded is None or self._loaded[0] != version:
+                self._loaded = version, versions.load(connection).for_texts()
+            return self._loaded[1]
+
+
+def _vectors(connection: Connection, kind: str) -> tuple[int, int, Iterable[Vectors]]:
+    """Their number, their length, and the vectors a chunk at a time."""
+    if kind not in ("hashtag", "word", "post"):
+        raise TagtideError(f"there are vectors of each hashtag, word and post, not of {kind!r}")
+    embeddings = versions.load(connection)
+    dimensions = embeddings.settings.dimensions
+    if kind == "post":
+        chunks = (
+            Vectors(keys, embeddings.post_vectors(posts), np.ones(len(posts), np.int64))
+            for keys, posts in StoredPosts(connection).keyed()
+        )
+        return read_head(connection).posts, dimensions, chunks
+    vectors = versions.named(connection, kind, embeddings.hashtags if kind == "hashtag" else embeddings.words)
+    order = np.argsort(-vectors.uses, kind="stable")
+    ordered = Vectors(
+        [vectors.names[row] for row in order.tolist()], vectors.matrix[order], vectors.uses[order]
+    )
+    return len(order), dimensions, [ordered]
+
+
+def _ids(connection: Connection, table: Table, named: Named) -> Ragged:
+    """The store's ids; 0 for a name that it does not have."""
+    ids = ids_of(connection, table, named.names)
+    return named.ids.through(np.array([ids.get(name, 0) for name in named.names], np.int32))
+
+
+def _any_known(ids: Array, rows: Ragged) -> Array:
+    return rows.where(locate(ids, rows.values) >= 0).lengths > 0
+
+
+def _check_count(name: str, value: int) -> None:
+    if not 1 <= value <= MAX_RESULTS:
+        raise TagtideError(f"{name} must be between 1 and {MAX_RESULTS:,}, not {value}")
