@@ -1,6 +1,7 @@
 """Cuts text into hashtags, words and the things between them, by Unicode rules."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
 import regex
@@ -48,14 +49,27 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE | regex.VERSION1,
 )
+# Most chunks are one ASCII word, hashtag or mention and at most one mark, which is much quicker to match.
+_SIMPLE = re.compile(r"([#@]?)([A-Za-z][A-Za-z0-9]{3,99})([.!?,;:)]?)").fullmatch
+_MENTION = (Kind.MENTION, "")
+_MARKS = dict.fromkeys(".!?", (Kind.END, "")) | dict.fromkeys(",;:)", (Kind.PAUSE, ""))
 _CHARACTER = regex.compile(r"\X")
 
 
-def scan(text: str) -> Iterator[tuple[Kind, str]]:
+def scan(text: str) -> Iterable[tuple[Kind, str]]:
     """Each token with its spelling, a hashtag's without `#`. Stop words come out as words.
 
     Scripts that are written without spaces give overlapping pairs of characters as their words.
     """
+    simple = _SIMPLE(text)
+    if simple is None:
+        return _scan(text)
+    sign, letters, mark = simple.groups()
+    token = _MENTION if sign == "@" else (Kind.HASHTAG if sign else Kind.WORD, letters)
+    return (token, _MARKS[mark]) if mark else (token,)
+
+
+def _scan(text: str) -> Iterator[tuple[Kind, str]]:
     for match in _TOKEN.finditer(text):
         group = match.lastgroup or "end"
         spelling = match[group]

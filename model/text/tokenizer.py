@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..ragged import Array, Named, Ragged
+from .chunks import ChunkTable
 from .lexicon import Column, Lexicon
 from .scanner import MAX_TOKEN_LENGTH, Kind, scan
 
@@ -13,7 +14,7 @@ RULES_VERSION = 1
 """Goes up when the same text would give other words or hashtags."""
 
 MAX_REMEMBERED = 1_000_000
-"""Past this many chunks or tokens in them, the tokenizer starts again with an empty lexicon."""
+"""Past this many tokens in the chunks that it remembers, the tokenizer starts again with an empty lexicon."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,40 +53,6 @@ class Tokens:
         return forms.where(forms.through(self.lexicon.name_column()).firsts())
 
 
-class _Chunks(dict[str | tuple[str], int]):
-    """Maps a chunk to its row of forms, scanning it when first seen. A 1-tuple is a declared hashtag."""
-
-    def __init__(self) -> None:
-        self.lexicon = Lexicon()
-        self._forms = Column(np.int32)
-        self._offsets = Column(np.int64)
-        self._new_forms = [self.lexicon.form((Kind.END, ""))]  # row 0 stands for every plain URL
-        self._new_offsets = [0, 1]
-
-    def __missing__(self, chunk: str | tuple[str]) -> int:
-        form = self.lexicon.form
-        if isinstance(chunk, tuple):
-            self._new_forms += (0, form((Kind.HASHTAG, chunk[0][:MAX_TOKEN_LENGTH])))
-        elif chunk.isascii() and chunk.startswith(("https://", "http://")):
-            return 0
-        elif chunk.isascii() and chunk.isalpha() and len(chunk) <= MAX_TOKEN_LENGTH:
-            self._new_forms.append(form((Kind.WORD, chunk)))
-        else:
-            self._new_forms += map(form, scan(chunk))
-        self._new_offsets.append(len(self._forms.values) + len(self._new_forms))
-        row = self[chunk] = len(self) + 1
-        return row
-
-    def table(self) -> Ragged:
-        self._forms.extend(self._new_forms)
-        self._offsets.extend(self._new_offsets)
-        self._new_forms, self._new_offsets = [], []
-        return Ragged(self._offsets.values, self._forms.values)
-
-    def is_full(self) -> bool:
-        return max(len(self), len(self._forms.values)) > MAX_REMEMBERED
-
-
 class Tokenizer:
     """For one thread at a time. What it has seen before changes its speed, never its result.
 
@@ -95,17 +62,43 @@ class Tokenizer:
     """
 
     def __init__(self) -> None:
-        self._chunks = _Chunks()
+        self._start_afresh()
 
     def tokenize(self, texts: Sequence[str], declared: Sequence[tuple[str, ...]] = ()) -> Tokens:
         """`declared` gives each text the hashtags that its source lists beside it."""
-        if self._chunks.is_full():
-            self._chunks = _Chunks()
-        look_up = self._chunks.__getitem__
-        rows = [list(map(look_up, text.split())) for text in texts]
-        for row, tags in zip(rows, declared, strict=False):
-            if tags:
-                row += [look_up((tag,)) for tag in tags]
-        chunks = Ragged.from_lists(rows)
-        forms = self._chunks.table().take(chunks.values)
-        return Tokens(self._chunks.lexicon, Ragged(forms.offsets[chunks.offsets], forms.values))
+        if max(len(self._forms.values), len(self._lexicon), self._chunks.size // 32) > MAX_REMEMBERED:
+            self._start_afresh()
+        chunks, new = self._chunks.number(texts)
+        if new:
+            self._learn(new)
+        forms = Ragged(self._offsets.values, self._forms.values).take(chunks.values)
+        forms = Ragged(forms.offsets[chunks.offsets], forms.values)
+        return Tokens(self._lexicon, self._with_declared(forms, declared) if any(declared) else forms)
+
+    def _start_afresh(self) -> None:
+        self._chunks = ChunkTable()
+        self._lexicon = Lexicon()
+        self._end = self._lexicon.form((Kind.END, ""))
+        self._forms, self._offsets = Column(np.int32), Column(np.int64)  # the forms of each chunk
+        self._forms.extend([self._end])  # those of a URL
+        self._offsets.extend([0, 1])
+
+    def _learn(self, chunks: list[str]) -> None:
+        form, forms, ends = self._lexicon.form, [], []
+        for chunk in chunks:
+            forms += map(form, scan(chunk))
+            ends.append(len(forms))
+        self._offsets.extend(np.array(ends) + len(self._forms.values))
+        self._forms.extend(forms)
+
+    def _with_declared(self, forms: Ragged, declared: Sequence[tuple[str, ...]]) -> Ragged:
+        """Each declared hashtag follows its text as a sentence of its own."""
+        form = self._lexicon.form
+        added = Ragged.from_lists(
+            [
+                [f for tag in tags for f in (self._end, form((Kind.HASHTAG, tag[:MAX_TOKEN_LENGTH])))]
+                for tags in declared
+            ]
+        )
+        values = np.insert(forms.values, forms.offsets[1:].repeat(added.lengths), added.values)
+        return Ragged(forms.offsets + added.offsets, values)
