@@ -9,6 +9,8 @@ from sqlalchemy.exc import ArgumentError
 from ..model.errors import TagtideError
 
 LOCK_WAIT_SECONDS = 60
+LOG_BYTES = 128 << 20
+"""What SQLite's write-ahead log is cut back to."""
 
 _SQLITE_SETTINGS = (
     "synchronous = FULL",
@@ -16,7 +18,7 @@ _SQLITE_SETTINGS = (
     "cache_size = -65536",
     "temp_store = MEMORY",
     "wal_autocheckpoint = 16384",
-    "journal_size_limit = 134217728",
+    f"journal_size_limit = {LOG_BYTES}",
 )
 
 
@@ -54,6 +56,7 @@ def connect(url: URL) -> Engine:
     defaults = {
         "connect_timeout": "10",
         "keepalives_idle": "30",
+        "keepalives_interval": "10",
         "tcp_user_timeout": "60000",
         "application_name": "tagtide",
         "client_encoding": "utf8",

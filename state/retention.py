@@ -7,7 +7,10 @@ from . import posts, schema, tombstones
 from .store import Store
 
 KEY_HORIZON_SECONDS = 30 * 86_400
-"""Tombstones and the keys of expired posts last this long, or as long as posts do if that is longer."""
+"""A delete's tombstone lasts this long, or as long as posts do if that is longer."""
+
+EXPIRED_KEY_SECONDS = 86_400
+"""The same for the key of an expired post. Every post leaves one, so it has to be short."""
 
 EXPIRED_A_BATCH = 10_000
 
@@ -27,7 +30,9 @@ def expire(connection: Connection, before: float, now: float) -> list[Version]:
     )
     too_old = select(oldest.c.number).where(oldest.c.arrived_at < before)
     expired = posts.versions(connection, table.c.number.in_(too_old))
-    tombstones.bury(connection, ((v.platform, v.id, v.text_hash) for v in expired), now)
+    # Dated back, so that the one sweep below removes them at their own horizon.
+    dated = now - max(now - before, KEY_HORIZON_SECONDS) + max(now - before, EXPIRED_KEY_SECONDS)
+    tombstones.bury(connection, ((v.platform, v.id, v.text_hash) for v in expired), dated)
 
     for keys in (schema.tombstones, schema.deleted_authors):
         connection.execute(delete(keys).where(keys.c.at < min(before, now - KEY_HORIZON_SECONDS)))

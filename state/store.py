@@ -10,16 +10,14 @@ from sqlalchemy import Connection, Row, inspect, select
 from sqlalchemy.exc import DBAPIError, OperationalError, SQLAlchemyError
 
 from ..model.errors import TagtideError, Unavailable
-from . import engines, schema
+from . import engines, schema, stalls
 
 FORMAT = "0001"
 """The newest migration. Formats sort in the order of their release."""
 
 VERSION_TABLE = "tagtide_format"
 
-FROZEN_WRITER_SECONDS = 30
-"""PostgreSQL ends a writer that says nothing for this long, so that a frozen worker blocks no other."""
-
+_LOCK_TIMEOUT, _READ_ONLY = "55P03", "25006"
 _CREATION_LOCK = 0x7461677469646531
 
 
@@ -33,6 +31,8 @@ class Store:
         """Whether workers on other machines may be using it."""
         if not (self.shared or create or Path(self.name).exists()):
             raise self._missing()
+        self.path = None if self.shared else Path(self.name).resolve()
+        self._log = stalls.LogTrimmer(self.path) if self.path else None
         self.engine = engines.connect(url)
         # SQLite's own lock is polled, so a busy thread could keep another waiting for ever.
         self._turn = nullcontext() if self.shared else threading.Lock()
@@ -62,9 +62,13 @@ class Store:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """One transaction, committed unless the block raises. `lock_head` orders it among other writers."""
-        begin = f"BEGIN; SET LOCAL idle_in_transaction_session_timeout = '{FROZEN_WRITER_SECONDS}s'"
-        with self._turn, self._transaction(begin if self.shared else "BEGIN IMMEDIATE") as connection:
-            yield connection
+        begin = stalls.begin_watched_write() if self.shared else "BEGIN IMMEDIATE"
+        with self._turn:
+            if self._log and self._log.is_due():
+                with self.connect() as connection:
+                    self._log.trim(connection)
+            with self._transaction(begin) as connection:
+                yield connection
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
@@ -82,9 +86,11 @@ class Store:
             try:
                 yield connection
                 connection.exec_driver_sql("COMMIT")
-            except BaseException:
+            except BaseException as error:
                 with suppress(SQLAlchemyError):  # the failure may have ended the transaction already
                     connection.exec_driver_sql("ROLLBACK")
+                    if isinstance(error, DBAPIError) and _sqlstate(error) == _LOCK_TIMEOUT:
+                        stalls.end_frozen_writers(connection)
                 raise
 
     def _explain(self, error: DBAPIError) -> TagtideError:
@@ -94,6 +100,9 @@ class Store:
             return self._foreign()
         if self.shared:
             passing = error.connection_invalidated or isinstance(error, OperationalError)
+            if _sqlstate(error) == _READ_ONLY:  # after a failover, the address will lead to the new primary
+                self.engine.dispose()
+                passing = True
         else:
             passing = code.startswith(("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR"))
         return (Unavailable if passing else TagtideError)(f"cannot use the store {self.name}: {cause}")
@@ -136,6 +145,10 @@ class Store:
             if self.shared:
                 connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_CREATION_LOCK})")
             upgrade(connection, VERSION_TABLE)
+
+
+def _sqlstate(error: DBAPIError) -> str | None:
+    return getattr(error.orig, "sqlstate", None)
 
 
 def read_head(connection: Connection) -> Row[Any]:

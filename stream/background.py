@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from ..model.errors import TagtideError, Unavailable
+from .sources.outage import Outage
 
 log = logging.getLogger("tagtide")
 
@@ -21,17 +22,20 @@ def _pauses() -> Iterator[float]:
         pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
 
 
-def patiently(action: Callable[[], Result], stop: threading.Event) -> Result:
-    """Try again for as long as something is unavailable, or until `stop` is set."""
-    pauses = _pauses()
+def patiently(action: Callable[[], Result], stop: threading.Event, note: Callable[[str], None]) -> Result:
+    """Try again for as long as something is unavailable, or until `stop` is set. `note` hears each cause."""
+    pauses, outage = _pauses(), Outage("ingestion")
     while True:
         try:
-            return action()
+            result = action()
         except Unavailable as error:
-            pause = next(pauses)
-            log.warning("%s; trying again in %.1f s", error, pause)
-            if stop.wait(pause):
+            note(str(error))
+            outage.lasts(str(error))
+            if stop.wait(next(pauses)):
                 raise
+        else:
+            outage.is_over()
+            return result
 
 
 class Job:
@@ -42,7 +46,6 @@ class Job:
         self._every = every
         self._woken = threading.Event()
         self._stopping = threading.Event()
-        self.failures = 0
         self._thread = threading.Thread(target=self._repeat, name=name, daemon=True)
 
     def start(self) -> None:
@@ -60,14 +63,17 @@ class Job:
         return not self._thread.is_alive()
 
     def _repeat(self) -> None:
-        pauses = _pauses()
+        pauses, outage = _pauses(), Outage(self._thread.name)
         while not self._stopping.is_set():
             self._woken.clear()
             try:
                 self._step()
                 pauses = _pauses()
+                outage.is_over()
+            except Unavailable as error:
+                outage.lasts(str(error))
+                self._stopping.wait(next(pauses))
             except Exception as error:
-                self.failures += 1
                 log.warning(
                     "%s failed: %s", self._thread.name, error, exc_info=not isinstance(error, TagtideError)
                 )

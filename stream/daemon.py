@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
+from ..model.errors import Unavailable
 from ..model.records import Gap, Move, Record
 from ..state.commit import Outcome
 from ..state.positions import PositionConflict
@@ -37,12 +38,18 @@ class Progress:
     rejected: int = 0
     gaps: int = 0
     batches: int = 0
+    batch_seconds: float = 0.0
     share: float | None = None
     lag: int | None = None
     model_version: int = 0
     finishing: bool = False
     active_at: float = field(default_factory=time.monotonic)
     """When the loop last came round, by the monotonic clock."""
+    held_up_by: str | None = None
+    """What ingestion is waiting for, if not for posts."""
+
+    def beat(self, held_up_by: str | None = None) -> None:
+        self.active_at, self.held_up_by = time.monotonic(), held_up_by
 
     def add(self, outcome: Outcome) -> None:
         self.posts += len(outcome.rows)
@@ -69,19 +76,33 @@ class Daemon:
 
     def run(self) -> bool:
         """Until `stop` is set, or the source ends and the model has read it. Says whether it ended."""
+        try:
+            return self._loop()
+        except Unavailable:
+            if not self.stop.is_set():
+                raise
+            return False  # what was not committed is read again by the next run
+
+    def _loop(self) -> bool:
         while not self.stop.is_set():
-            reading = self._try(
-                lambda: self.source.read(self.settings.batch_size, self.settings.wait_seconds)
-            )
+            reading = self._try(self._read)
             if reading is None:
                 self._finish()
                 return not self.stop.is_set()
             self._take(reading)
             self._expire()
             if self.delivery is not None:
-                self._try(partial(self.delivery.keep_up, self.stop))
-            self.progress.active_at = time.monotonic()
+                self._try(partial(self.delivery.keep_up, self.stop, self.progress.beat))
+            self.progress.beat()
         return False
+
+    def _read(self) -> Reading | None:
+        try:
+            return self.source.read(self.settings.batch_size, self.settings.wait_seconds)
+        except Unavailable:
+            # A source asks the store for positions in mid-reading, and may be ahead of what it handed out.
+            self.source.rewind()
+            raise
 
     def _take(self, reading: Reading) -> None:
         self.progress.share, self.progress.lag = reading.progress, reading.lag
@@ -105,8 +126,10 @@ class Daemon:
     def _ingest(
         self, records: Sequence[Record], moves: Sequence[Move] = (), expire_before: float | None = None
     ) -> Outcome:
+        started = time.monotonic()
         outcome = self._try(lambda: self.pipeline.ingest(records, moves, expire_before=expire_before))
         self.progress.add(outcome)
+        self.progress.batch_seconds += time.monotonic() - started
         return outcome
 
     def _expire(self) -> None:
@@ -123,9 +146,9 @@ class Daemon:
 
     def _finish(self) -> None:
         self.progress.finishing = True
-        self._try(self.schedule.finish)
+        self._try(partial(self.schedule.finish, self.stop))
         if self.delivery is not None:
-            self._try(partial(self.delivery.finish, self.stop))
+            self._try(partial(self.delivery.finish, self.stop, self.progress.beat))
 
     def _try(self, action: Callable[[], Result]) -> Result:
-        return patiently(action, self.stop) if self.patient else action()
+        return patiently(action, self.stop, self.progress.beat) if self.patient else action()

@@ -1,7 +1,10 @@
 """Drains the outbox into a sink: at least once, in the order of the batches."""
 
 import logging
+import math
 import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from ..model.errors import TagtideError, Unavailable
@@ -17,6 +20,7 @@ MAX_WAITING = 200_000
 """With this many messages in the outbox, ingestion waits for the sink."""
 
 _LAST_WAIT_SECONDS = 15
+_USUAL_WAIT_SECONDS = 5.0
 
 
 class Delivery:
@@ -27,6 +31,7 @@ class Delivery:
         self._sink = sink
         self._lease = Lease(store, "outbox")
         self._refusal: TagtideError | None = None
+        self._until = math.inf
         self._job = Job("delivery", self._drain, every=1.0)
         self._job.start()
 
@@ -34,16 +39,17 @@ class Delivery:
         with self._store.connect() as connection:
             return outbox.waiting(connection)
 
-    def keep_up(self, stop: threading.Event) -> None:
-        """Have new messages delivered, and wait while too many are not."""
-        self._wait_for(MAX_WAITING, stop)
+    def keep_up(self, stop: threading.Event, note: Callable[[str], None]) -> None:
+        """Have new messages delivered, and wait while too many are not. `note` hears of a long wait."""
+        self._wait_for(MAX_WAITING, stop, note)
 
-    def finish(self, stop: threading.Event) -> None:
+    def finish(self, stop: threading.Event, note: Callable[[str], None]) -> None:
         """Wait until all is delivered, or `stop` is set."""
-        self._wait_for(0, stop)
+        self._wait_for(0, stop, note)
 
     def close(self) -> None:
         """Make one last try. What the sink does not take stays in the outbox for the next run."""
+        self._until = time.monotonic() + _LAST_WAIT_SECONDS
         if self._job.stop(_LAST_WAIT_SECONDS) and self._refusal is None:
             try:
                 self._drain()
@@ -51,10 +57,18 @@ class Delivery:
                 log.warning("%s; the output is kept for the next run", error)
         self._sink.close()
 
-    def _wait_for(self, allowed: int, stop: threading.Event) -> None:
+    def _wait_for(self, allowed: int, stop: threading.Event, note: Callable[[str], None]) -> None:
         self._job.wake()
-        while self._refusal is None and self.waiting() > allowed and not stop.wait(0.02):
-            pass
+        usual_until, told = time.monotonic() + _USUAL_WAIT_SECONDS, False
+        while self._refusal is None and (waiting := self.waiting()) > allowed:
+            if time.monotonic() > usual_until:
+                cause = f"waiting for {self._sink.name} to take {waiting:,} records"
+                note(cause)
+                if not told:
+                    log.warning("%s", cause)
+                told = True
+            if stop.wait(0.25 if told else 0.02):
+                break
         if self._refusal is not None:
             raise self._refusal
 
@@ -62,7 +76,7 @@ class Delivery:
         if self._refusal is not None or not self.waiting():
             return
         try:
-            while self._lease.hold():
+            while time.monotonic() < self._until and self._lease.hold():
                 with self._store.connect() as connection:
                     entry = outbox.oldest(connection)
                 if entry is None:

@@ -2,9 +2,11 @@
 
 import logging
 import math
+import threading
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Protocol
 
 from ..model.embedding.settings import EmbeddingSettings
@@ -13,7 +15,7 @@ from ..model.posts import PostIds
 from ..model.vectors import Vectors
 from ..state import segments
 from ..state.leases import Lease
-from ..state.status import model_version
+from ..state.status import latest_model, model_version
 from ..state.store import Store, read_head
 from ..state.versions import load_vectors
 from .background import Job
@@ -27,18 +29,30 @@ Model = tuple[int, Vectors | None]
 
 FIRST_REFRESH_POSTS = 20_000
 _STOP_WAIT_SECONDS = 5
+_MERGE_SECONDS = 2.0
+
+
+@dataclass(slots=True)
+class Refreshes:
+    """What this process has done on a timed schedule. Other threads may read it."""
+
+    leading: bool = False
+    done: int = 0
+    seconds: float = 0.0
+    failures: int = 0
 
 
 class Schedule(Protocol):
     model: Model
     """The model that the next batch is conceptualized with."""
+    refreshes: Refreshes
 
     def observe(self, added: PostIds) -> None:
         """These posts were just committed."""
         ...
 
-    def finish(self) -> None:
-        """The source has ended: return once the model has read all of it."""
+    def finish(self, stop: threading.Event | None = None) -> None:
+        """The source has ended: return once the model has read all of it, or sooner if `stop` is set."""
         ...
 
     def close(self) -> None: ...
@@ -58,41 +72,54 @@ def merge_segments(store: Store) -> None:
 class TimedSchedule:
     """Refreshes beside ingestion and never blocks it. Of several workers, the one with the lease does.
 
-    With `every=None` this worker only takes up the models that others publish.
+    With `every=None` this worker takes up the models that others publish. Merging has a lease of its own,
+    so that segments stay few while nothing refreshes.
     """
 
     def __init__(self, store: Store, settings: EmbeddingSettings, every: float | None) -> None:
         self._store = store
         self._every = every
         self._refresher = Refresher(store, settings)
-        self._drift = DriftWatch(self._refresher)
-        self._lease = Lease(store, "refresh")
-        self._leading = False
-        self._drifted = False
-        self._started_at = time.monotonic()  # of the last refresh
+        self._drift: DriftWatch | None = None
+        self._refresh_lease, self._merge_lease = Lease(store, "refresh"), Lease(store, "merge")
+        self._merging = self._drifted = False
+        self.refreshes = Refreshes()
         self.model = stored_model(store)
+        self._started_at = time.monotonic() - _model_age(store)  # of the last refresh
         self._refreshing = Job("refresh", self._refresh_if_due, every=min(every or 1.0, 1.0) / 4)
-        self._jobs = [self._refreshing]
-        if every is not None:
-            self._jobs += [
-                Job("lease renewal", self._renew, every=self._lease.seconds / 5),
-                Job("merge", self._merge, every=5.0),
-            ]
+        self._jobs = [
+            self._refreshing,
+            Job("merging", self._merge, every=_MERGE_SECONDS),
+            Job("lease renewal", self._renew, every=self._merge_lease.seconds / 5),
+        ]
         for job in self._jobs:
             job.start()
 
-    @property
-    def failures(self) -> int:
-        return self._refreshing.failures
-
     def observe(self, added: PostIds) -> None:
-        if self._leading and len(added) and self._drift.observe(added):
+        if self.refreshes.leading and self._drift and len(added) and self._drift.observe(added):
             self._drifted = True
 
-    def finish(self) -> None:
-        self._refreshing.stop()
-        if self._every is not None:
-            self._refresh()
+    def finish(self, stop: threading.Event | None = None) -> None:
+        if self._every is None:
+            return
+        with self._store.connect() as connection:
+            batch = read_head(connection).batch
+        done: Future[None] = Future()
+
+        def catch_up() -> None:
+            try:
+                self._refreshing.stop()
+                # Another worker may publish first, and have read less.
+                while self._refresh() and _last_batch_read(self._store) < batch:
+                    pass
+                done.set_result(None)
+            except Exception as error:
+                done.set_exception(error)
+
+        threading.Thread(target=catch_up, name="last refresh", daemon=True).start()
+        while not (stop and stop.is_set()):
+            if wait([done], 0.1).done:
+                return done.result()
 
     def close(self) -> None:
         """A refresh that takes longer than a few seconds is abandoned; the last version stands."""
@@ -100,34 +127,59 @@ class TimedSchedule:
         for job in reversed(self._jobs):
             job.stop(max(deadline - time.monotonic(), 0))
         with suppress(Unavailable):
-            self._lease.release()
+            self._refresh_lease.release()
+            self._merge_lease.release()
 
     def _renew(self) -> None:
-        held = False
+        held = merging = False
         try:
-            held = self._lease.hold()
+            merging = self._merge_lease.hold()
+            held = self._every is not None and self._refresh_lease.hold()
         finally:
-            if held != self._leading and self._store.shared:
+            if held != self.refreshes.leading and self._store.shared:
                 log.info("this worker %s the model", "now refreshes" if held else "no longer refreshes")
-            self._leading = held
+            self.refreshes.leading, self._merging = held, merging
 
     def _merge(self) -> None:
-        if self._leading:
+        if self._merging:
             merge_segments(self._store)
 
     def _refresh_if_due(self) -> None:
         waited = time.monotonic() - self._started_at
         every = self._every or math.inf
-        if self._leading and waited >= (every / 10 if self._drifted else every):
+        if self.refreshes.leading and waited >= (every / 10 if self._drifted else every):
             if waited < every:
                 log.info("the model's loss has drifted: refreshing early")
-            self._refresh()
+            if self._refresh() and self._drift is None:
+                self._drift = DriftWatch(self._refresher)  # here, where its slow import delays no post
         self.model = stored_model(self._store, self.model)
 
-    def _refresh(self) -> None:
+    def _refresh(self) -> bool:
+        """Says whether there was anything to learn."""
         self._started_at, self._drifted = time.monotonic(), False
-        if job := self._refresher.prepare():
+        try:
+            if (job := self._refresher.prepare()) is None:
+                return False
             self.model = (job(), self._refresher.word_vectors())
+        except Exception:
+            self.refreshes.failures += 1
+            raise
+        self.refreshes.done += 1
+        self.refreshes.seconds += time.monotonic() - self._started_at
+        return True
+
+
+def _model_age(store: Store) -> float:
+    """So that restarts do not put the next refresh off for ever."""
+    with store.connect() as connection:
+        model = latest_model(connection)
+    return max(time.time() - model.published_at, 0) if model else 0
+
+
+def _last_batch_read(store: Store) -> int:
+    with store.connect() as connection:
+        model = latest_model(connection)
+    return model.last_batch if model else 0
 
 
 class CountedSchedule:
@@ -141,6 +193,7 @@ class CountedSchedule:
         self._refresher = Refresher(store, settings)
         self._thread = ThreadPoolExecutor(1, "refresh")
         self._running: Future[Model] | None = None
+        self.refreshes = Refreshes(leading=True)
         self.model = stored_model(store)
         with store.read() as connection:
             self._posts: int = read_head(connection).posts
@@ -155,7 +208,7 @@ class CountedSchedule:
             if job := self._refresher.prepare():
                 self._running = self._thread.submit(lambda: (job(), self._refresher.word_vectors()))
 
-    def finish(self) -> None:
+    def finish(self, stop: threading.Event | None = None) -> None:
         self._collect()
         if job := self._refresher.prepare():
             job()

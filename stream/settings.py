@@ -23,6 +23,18 @@ def parse_duration(text: str) -> float:
     raise TagtideError(f"{text!r} is not a duration: write one above zero, such as 30s, 15m, 12h or 7d")
 
 
+def parse_endpoint(text: str) -> tuple[str, int]:
+    """The host and port to listen on. A port alone is reachable from this machine only.
+
+    >>> parse_endpoint("9464"), parse_endpoint("[::]:80")
+    (('127.0.0.1', 9464), ('::', 80))
+    """
+    found = re.fullmatch(r"(?:(?:\[([0-9A-Fa-f:.]+)\]|([\w.-]*)):)?([0-9]{1,5})", text.strip(), re.ASCII)
+    if not found or int(found[3]) > 65_535:
+        raise TagtideError(f"{text!r} is not an address to listen on: write PORT or HOST:PORT")
+    return found[1] or found[2] or "127.0.0.1", int(found[3])
+
+
 @dataclass(frozen=True)
 class DaemonSettings:
     refresh_every: str = field(

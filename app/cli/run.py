@@ -3,8 +3,9 @@
 import gc
 import threading
 import time
-from contextlib import closing
-from typing import Annotated
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Annotated, Any
 
 import typer
 
@@ -12,7 +13,7 @@ from ...model.concepts.settings import RankingSettings
 from ...model.embedding.settings import EmbeddingSettings
 from ...state.store import Store
 from ...stream.formats.options import ReadOptions
-from ...stream.settings import DaemonSettings, parse_duration
+from ...stream.settings import DaemonSettings, parse_duration, parse_endpoint
 from ..facade import Tagtide
 from .console import LogFormat, log, progress_bar, progress_lines, start_logging, stopping_on_signals, summary
 from .options import DEFAULT_STORE, Db
@@ -21,6 +22,12 @@ Out = Annotated[
     str | None,
     typer.Option(
         metavar="TARGET", help="Write enriched posts to kafka://HOST:PORT/TOPIC, a JSON Lines file or -."
+    ),
+]
+MetricsAt = Annotated[
+    str | None,
+    typer.Option(
+        metavar="[HOST:]PORT", help="Serve /metrics, /healthz and /readyz, by default on 127.0.0.1."
     ),
 ]
 Token = Annotated[str | None, typer.Option(hidden=True)]  # for the environment and the settings file
@@ -43,6 +50,7 @@ def run(
     until_end: Annotated[
         bool, typer.Option("--until-end", help="Stop at the source's present end, after a refresh.")
     ] = False,
+    metrics: MetricsAt = None,
     token: Token = None,
     log_format: LogFormat = "text",
     db: Db = DEFAULT_STORE,
@@ -58,7 +66,8 @@ def run(
             service.stop = stop
             log.info("reading %s into %s", service.source.name, store.name)
             _collect_garbage_seldom()
-            ended = service.run()
+            with _monitored(metrics, store, daemon=service):
+                ended = service.run()
     log.info("%s: %s", "reached the end" if ended else "stopped", summary(service.progress))
 
 
@@ -95,6 +104,7 @@ def refresh(
     every: Annotated[
         str | None, typer.Option(metavar="DURATION", help="Keep refreshing at this interval, such as 30s.")
     ] = None,
+    metrics: MetricsAt = None,
     log_format: LogFormat = "text",
     db: Db = DEFAULT_STORE,
 ) -> None:
@@ -107,9 +117,26 @@ def refresh(
     from ...stream.schedule import TimedSchedule
 
     stop, seconds = threading.Event(), parse_duration(every)
-    with stopping_on_signals(stop), Store(db) as store, closing(TimedSchedule(store, embedding, seconds)):
+    with (
+        stopping_on_signals(stop),
+        Store(db) as store,
+        closing(TimedSchedule(store, embedding, seconds)) as schedule,
+        _monitored(metrics, store, schedule=schedule),
+    ):
         log.info("refreshing %s every %s", store.name, every)
         stop.wait()
+
+
+@contextmanager
+def _monitored(address: str | None, store: Store, **running: Any) -> Iterator[None]:
+    if address is None:
+        yield
+        return
+    from ...stream.monitor import monitoring
+
+    with monitoring(parse_endpoint(address), store, **running) as url:
+        log.info("metrics are at %s/metrics", url)
+        yield
 
 
 def _collect_garbage_seldom() -> None:
