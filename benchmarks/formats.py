@@ -102,6 +102,8 @@ def main() -> None:
             Path(folder, name).write_bytes(content)
             sizes[Path(folder, name)] = size
         rounds = [{path: read(path) for path in sizes} for _ in range(arguments.rounds)]
+        packed, start = Path(folder, "plain.jsonl.bz2").read_bytes(), time.process_time()
+        floor = len(bz2.decompress(packed)) / (time.process_time() - start)
     print("| File | MB a second | µs a record | Against plain JSON Lines |\n|---|---|---|---|")
     plain = None
     for path, size in sizes.items():
@@ -110,6 +112,7 @@ def main() -> None:
         plain = plain or speed
         ratio = f"{speed / plain:.2f}" + (f", under the target of {TARGET}" if speed < TARGET * plain else "")
         print(f"| {path.name} | {speed / 1e6:.0f} | {seconds / records * 1e6:.1f} | {ratio} |")
+    print(f"\nbz2.decompress alone: {floor / 1e6:.0f} MB a second")
 
 
 if __name__ == "__main__":

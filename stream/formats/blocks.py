@@ -112,7 +112,7 @@ class TextBlocks:
         if self._broken:
             log.warning(
                 "%s: %d %s bytes that are not %s, and \ufffd stands for them. If the file has another"
-                " encoding, name it with --encoding, such as cp1252",
+                " encoding, such as cp1252, replay it into a new store with --encoding",
                 self._name,
                 self._broken,
                 "post has" if self._broken == 1 else "posts have",

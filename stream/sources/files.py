@@ -107,7 +107,8 @@ class FileSource:
             if has_ended and index == self._first:
                 self._first += 1
                 self._bytes_before += self._sizes[index]
-            if move and isinstance(reader, PipeReader):  # pipes share a partition: one move a reading
+            # Pipes share a partition, so a reading holds the move of only one.
+            if isinstance(reader, PipeReader) and (move or not (has_ended or self._follow)):
                 break
         return records, moves
 

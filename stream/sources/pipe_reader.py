@@ -6,6 +6,7 @@ import os
 import queue
 import sys
 import threading
+import time
 from collections import deque
 from pathlib import Path
 from uuid import uuid4
@@ -22,6 +23,8 @@ from .source import StoredPosition
 
 STANDARD_INPUT = "-"
 _PIECES_AHEAD = 32
+_PATIENCE_SECONDS = 1.0
+"""A replay that waits for input comes back this often, so that it can be stopped."""
 
 
 class PipeReader:
@@ -38,6 +41,7 @@ class PipeReader:
         self._pieces: queue.Queue[bytes | TagtideError] = queue.Queue(_PIECES_AHEAD)
         self._pump = threading.Thread(target=self._run_pump, name="tagtide-pipe", daemon=True)
         self._is_drained = self._is_closed = False
+        self._deadline = 0.0
         self._outcome = Outcome()
         self._pending: deque[Record] = deque()
         self._unmoved: list[Record] = []
@@ -46,11 +50,14 @@ class PipeReader:
         self._run, self._count = uuid4().hex[:8], 0
 
     def take(self, limit: int) -> list[Record]:
-        """Fewer than `limit` records means that there are no more for now."""
+        """What there is now. A replay gets none until its batch is full, however the input is paced."""
+        self._deadline = time.monotonic() + (0 if self._follow else _PATIENCE_SECONDS)
         if self._pump.ident is None:
             self._pump.start()
         while len(self._pending) < limit and not self.has_ended and self._advance():
             pass
+        if len(self._pending) < limit and not (self._follow or self.has_ended):
+            return []
         records = [self._pending.popleft() for _ in range(min(limit, len(self._pending)))]
         self._unmoved += records
         return records
@@ -81,8 +88,6 @@ class PipeReader:
 
     def close(self) -> None:
         self._is_closed = True
-        with contextlib.suppress(queue.Full):
-            self._pieces.put_nowait(TagtideError(f"{self._name} was closed before its end"))
 
     def _advance(self) -> bool:
         try:
@@ -102,9 +107,12 @@ class PipeReader:
         return True
 
     def _next_piece(self) -> bytes:
-        if self._is_drained or (self._follow and self._pieces.empty()):
+        if self._is_drained:
             return b""
-        piece = self._pieces.get()
+        try:
+            piece = self._pieces.get(timeout=max(self._deadline - time.monotonic(), 0))
+        except queue.Empty:
+            return b""
         self._is_drained = not piece or isinstance(piece, TagtideError)
         if isinstance(piece, TagtideError):
             raise piece

@@ -252,6 +252,17 @@ def test_wholly_rejected_standard_input_fails(monkeypatch):
         replay("-")
 
 
+def test_a_replay_of_a_slow_pipe_can_be_stopped_and_keeps_its_batches_whole(monkeypatch):
+    reading_end, writing_end = os.pipe()
+    with os.fdopen(reading_end) as stdin, os.fdopen(writing_end, "w", buffering=1) as writer:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        source = FileSource(["-"], Positions().get)
+        writer.write(json_lines([0]))
+        assert source.read(3, 0).records == []
+        writer.write(json_lines([1]))
+    assert ids(source.read(3, 30).records) == ["0", "1"]
+
+
 def test_a_silent_pipe_does_not_block_and_a_rewind_loses_nothing(monkeypatch, follow):
     reading_end, writing_end = os.pipe()
     with os.fdopen(reading_end) as stdin, os.fdopen(writing_end, "w", buffering=1) as writer:
