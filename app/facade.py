@@ -16,9 +16,12 @@ from ..state.store import Store
 from ..stream.formats.options import ReadOptions
 
 if TYPE_CHECKING:
+    from ..model.concepts.results import Conceptualization, HashtagConcepts, Imported, TermEntry
+    from ..model.knowledge.tables import Layout
     from ..model.vectors import Vectors
     from ..state.check import Discrepancy
     from ..state.faults import StoredRejection
+    from .concepts import ConceptQueries
     from .embeddings import EmbeddingQueries, Suggestion, Topic
     from .learner import Learned, Learner
 
@@ -82,6 +85,26 @@ class Tagtide:
         with self._learning:
             return self._learner.retry_rejected(options)
 
+    def import_knowledge(
+        self,
+        path: str | Path,
+        *,
+        replace: bool = False,
+        layout: "Layout" = "auto",
+        encoding: str | None = None,
+        skip_malformed: bool = False,
+    ) -> "Imported":
+        """Add a file of isA facts to the knowledge base, or `replace` it. Stored posts keep their concepts."""
+        from .knowledge import import_file
+
+        return import_file(self.store, Path(path), replace, layout, encoding or "utf-8-sig", skip_malformed)
+
+    def reset_knowledge(self) -> None:
+        """Go back to the built-in knowledge base."""
+        from ..state.knowledge import reset_base
+
+        reset_base(self.store)
+
     # Questions
 
     def neighbors(self, hashtag: str, k: int = 10) -> list[Neighbor]:
@@ -111,6 +134,24 @@ class Tagtide:
         """The same vectors as the lines of a file in word2vec's text format."""
         return self._embeddings.vector_lines(kind)
 
+    def concepts(self, text: str) -> "Conceptualization":
+        """The text's concepts and key terms, best first, with each term's sense in it."""
+        return self._concepts.concepts([text])[0]
+
+    def concepts_many(self, texts: Iterable[str]) -> list["Conceptualization"]:
+        """The same for many texts, several times faster a text."""
+        return self._concepts.concepts([texts] if isinstance(texts, str) else list(texts))
+
+    def hashtag_concepts(self, hashtag: str, k: int = 10) -> "HashtagConcepts":
+        """The mean concept scores of the hashtag's latest posts. Raises UnknownHashtag."""
+        from .concepts import hashtag_concepts
+
+        return hashtag_concepts(self.store, hashtag, k)
+
+    def term(self, name: str) -> "TermEntry":
+        """Its senses in the knowledge base, or else those inferred from the stream. Raises UnknownTerm."""
+        return self._concepts.term(name)
+
     def status(self) -> Status:
         with self.store.read() as connection:
             return read_status(connection)
@@ -135,6 +176,12 @@ class Tagtide:
 
         with self.store.read() as connection:
             return check(connection)
+
+    @cached_property
+    def _concepts(self) -> "ConceptQueries":
+        from .concepts import ConceptQueries
+
+        return ConceptQueries(self.store, self.ranking)
 
     @cached_property
     def _embeddings(self) -> "EmbeddingQueries":

@@ -11,7 +11,7 @@ from ..text.tokenizer import Tokens
 from ..vectors import Vectors
 from .coranking import corank
 from .live_counts import LiveCounts
-from .segmenter import Segmenter
+from .segmenter import Segmenter, Segments
 from .senses import Readings, choose_senses
 from .settings import RankingSettings
 from .topics import WordTopics
@@ -69,10 +69,13 @@ class Conceptualizer:
 
     def read(self, tokens: Tokens) -> Readings:
         """The terms of each text and their candidate concepts, not yet ranked."""
+        return self.read_segments(self.segmenter.segment(tokens))
+
+    def read_segments(self, segments: Segments) -> Readings:
         topics = self.topics()
         if self._paper:
-            return self._paper.readings(self.segmenter.terms(tokens))
-        return choose_senses(self.base, self.segmenter.segment(tokens), topics, self.settings)
+            return self._paper.readings(self.segmenter.plain_terms(segments))
+        return choose_senses(self.base, segments, topics, self.settings)
 
     def rank(self, tokens: Tokens) -> Ranking:
         return self.rank_readings(self.read(tokens))
@@ -89,7 +92,7 @@ class Conceptualizer:
         concepts, scores = np.empty(len(links.values), np.int32), np.empty(len(links.values), np.float32)
         corank(
             terms.offsets, terms.values, readings.costs, links.offsets, links.values, readings.strengths,
-            *blocks, self.base.concept_sizes, self.base.concept_weights, self._counts.table, self._counts.posts,
+            *blocks, self.base.concept_sizes, readings.weights, self._counts.table, self._counts.posts,
             self._paper is not None, self._parameters, settings.max_iterations, settings.top_concepts,
             term_scores, senses, offsets, concepts, scores,
         )  # fmt: skip

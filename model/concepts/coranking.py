@@ -38,7 +38,7 @@ def _normalize(scores: Array, size: int, paper: bool) -> None:
 @kernel
 def corank(
     term_offsets: Array, terms: Array, costs: Array, link_offsets: Array, links: Array, strengths: Array,
-    block_starts: Array, blocks: Array, concept_sizes: Array, concept_weights: Array, table: Array, posts: int,
+    block_starts: Array, blocks: Array, concept_sizes: Array, weights: Array, table: Array, posts: int,
     paper: bool, parameters: Array, max_iterations: int, top: int,
     term_scores: Array, senses: Array, concept_offsets: Array, concepts: Array, concept_scores: Array,
 ) -> None:  # fmt: skip
@@ -115,7 +115,7 @@ def corank(
                 edges[n] = e
             expected = PRIOR_POSTS * min(_WORDS_A_POST * np.exp(-costs[at] / 10), 0.5)
             idf = np.log(1 + (posts + PRIOR_POSTS) / (frequency[node] + expected))
-            start[node] += idf if paper else idf * concept_weights[links[first]]
+            start[node] += idf * weights[at]
         _normalize(start, n, paper)
 
         # Counts between terms. The default turns them into a cosine, which a similarity can stand beside.

@@ -34,7 +34,8 @@ class PaperGraph:
         links = concepts.take(terms.values)
         strengths = self._facts.counts[spans(concepts.offsets[terms.values], links.lengths)]
         costs = np.full(len(terms.values), UNKNOWN_COST, np.int32)
-        return Readings(terms, costs, links, strengths.astype(np.float32), ~links.values[links.offsets[:-1]])
+        senses, weights = ~links.values[links.offsets[:-1]], np.ones(len(costs), np.float32)
+        return Readings(terms, costs, links, strengths.astype(np.float32), senses, weights)
 
     def blocks(self, terms: Array) -> tuple[Array, Array]:
         """Where each term's block starts, and the blocks: the numerator of eq. 3 for each two of its concepts."""

@@ -121,7 +121,10 @@ class Segmenter:
 
     def terms(self, tokens: Tokens) -> Ragged:
         """Plain look-up: every match, whatever its part of speech; of a plural and its root, the commoner."""
-        matches = self.segment(tokens).matches
+        return self.plain_terms(self.segment(tokens))
+
+    def plain_terms(self, segments: Segments) -> Ragged:
+        matches = segments.matches
         typed, root = matches.values["term"], matches.values["root_term"]
         offsets, counts = self._base.term_senses.offsets, self._base.counts
         use_root = (typed < 0) | (

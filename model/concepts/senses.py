@@ -25,8 +25,8 @@ CASE_ODDS = np.array(
         [0, -3.5, -6, 0],  # lower
         [0, -0.7, -2.5, 0],  # careless
         [0, 0, -3.5, 0],  # neutral
-        [0, 3.5, -3, 0],  # capital
-        [0, 1, 4, 0],  # upper
+        [0, 3.5, -3, 3.5],  # capital
+        [0, 1, 4, 4],  # upper
         [0, 0, -1, 0],  # shouted
         [-2.5, 0, -6, -2.5],  # surname
     ],
@@ -54,6 +54,8 @@ class Readings:
     strengths: Array
     """The paper's n_ins for each link."""
     senses: Array
+    weights: Array
+    """How much each term says about its text, from 0 to 1."""
 
 
 def choose_senses(
@@ -82,6 +84,7 @@ def choose_senses(
         Ragged(link_offsets[: kept + 1], links[:used]),
         strengths[:used],
         senses[:kept],
+        base.concept_weights[links[link_offsets[:kept]]],
     )
 
 

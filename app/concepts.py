@@ -1,0 +1,204 @@
+"""Questions about concepts, in names: of a text, of a hashtag and of a term."""
+
+import threading
+from collections import Counter
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+from ..model.concepts.conceptualizer import Conceptualizer, Ranking
+from ..model.concepts.inference import MIN_SHARE, Inference, unknown_words, with_terms
+from ..model.concepts.results import Concept, Conceptualization, HashtagConcepts, Sense, Term, TermEntry
+from ..model.concepts.senses import Readings
+from ..model.concepts.settings import RankingSettings
+from ..model.errors import TagtideError
+from ..model.knowledge.base import KnowledgeBase
+from ..model.text.names import fold, hashtag_name
+from ..model.text.tokenizer import Tokenizer
+from ..model.vectors import Vectors
+from ..state.concepts import latest_concepts, pairs_among, read_stamp
+from ..state.knowledge import read_base
+from ..state.neighbors import find_hashtag
+from ..state.store import Store, read_head
+from ..state.versions import load_vectors
+from ..stream.live import LiveConcepts
+
+HASHTAG_POSTS = 2000
+"""A hashtag's concepts come from this many of its latest posts."""
+
+MAX_TEXT_LENGTH = 1_000_000
+
+
+class UnknownTerm(TagtideError):
+    """The knowledge base lacks the term, and the stream says too little about it."""
+
+
+class ConceptQueries:
+    """Follows the store, if there is one. Any thread may use it.
+
+    With `once`, only the counts between the terms of the first texts are read: quick, for a single question.
+    """
+
+    def __init__(self, store: Store | None, settings: RankingSettings, *, once: bool = False) -> None:
+        self._store, self._settings = store, settings
+        self._lock = threading.Lock()
+        self._tokenizer = Tokenizer()
+        self._live = (
+            LiveConcepts(store, settings) if store and not (once and settings.ranking == "default") else None
+        )
+        self._conceptualizer: Conceptualizer | None = None
+        self._stamp = (-1, -1, 0)
+        self._words: Vectors | None = None
+        self._inference: Inference | None = None
+
+    def concepts(self, texts: Sequence[str]) -> list[Conceptualization]:
+        if any(len(text) > MAX_TEXT_LENGTH for text in texts):
+            raise TagtideError(f"a text may have up to {MAX_TEXT_LENGTH:,} characters")
+        with self._lock:
+            conceptualizer, tokens = self._current(), self._tokenizer.tokenize(texts)
+            segments = conceptualizer.segmenter.segment(tokens)
+            readings = conceptualizer.read_segments(segments)
+            base, stated = conceptualizer.base, readings
+            if self._store and not self._live:
+                self._read_counts(self._store, conceptualizer, readings)
+            guesses = []
+            if self._words is not None and self._settings.ranking == "default":
+                for text, spelling, stem in unknown_words(tokens, segments):
+                    best = self._inferred(base, stem)[:1]
+                    guesses += [
+                        (text, fold(spelling).removesuffix("'s"), *each)
+                        for each in best
+                        if each[1] >= MIN_SHARE
+                    ]
+            names = list(dict.fromkeys(name for _, name, _, _ in guesses))
+            if guesses:
+                rows, spellings, concepts, shares = zip(*guesses, strict=True)
+                ids = {name: len(base) + at for at, name in enumerate(names)}
+                readings = with_terms(
+                    readings, *map(np.array, (rows, [ids[name] for name in spellings], concepts, shares))
+                )
+            return _in_names(base, conceptualizer.rank_readings(readings), stated, names)
+
+    def term(self, name: str) -> TermEntry:
+        with self._lock:
+            conceptualizer, tokens = self._current(), self._tokenizer.tokenize([name[:MAX_TEXT_LENGTH]])
+            base = conceptualizer.base
+            term = int(base.term_ids([name])[0])
+            segments = conceptualizer.segmenter.segment(tokens)
+            matches = segments.matches.values
+            if (
+                term < 0
+                and len(matches) == 1
+                and matches["end"][0] - matches["start"][0] == len(segments.pieces.values)
+            ):
+                term = int(
+                    max(matches["term"][0], matches["root_term"][0])
+                )  # a plural, a possessive or a hashtag
+            if term >= 0:
+                entries = slice(*base.term_senses.offsets[term : term + 2])
+                concepts = base.concepts_of(base.term_senses.values[entries])
+                shares: Counter[tuple[str, ...]] = Counter()
+                for names, count in zip(
+                    concepts.split(base.concept_names(concepts.values)),
+                    base.counts[entries].tolist(),
+                    strict=True,
+                ):
+                    shares[tuple(names)] += count
+                total = shares.total()
+                senses = [
+                    Sense(list(names), round(count / total, 4)) for names, count in shares.most_common()
+                ]
+                return TermEntry(base.term_names([term])[0], senses, base.version)
+            stems = tokens.words().names
+            voted = self._inferred(base, stems[0]) if len(stems) == 1 else []
+            if not voted:
+                raise UnknownTerm(
+                    f"the knowledge base lacks {name[:80]!r}, and the stream says too little about it"
+                )
+            senses = [Sense(base.concept_names([concept]), round(share, 4), True) for concept, share in voted]
+            return TermEntry(fold(name.strip()), senses, base.version)
+
+    def _current(self) -> Conceptualizer:
+        if self._store is None:
+            self._conceptualizer = self._conceptualizer or Conceptualizer(
+                KnowledgeBase.builtin(), self._settings
+            )
+            return self._conceptualizer
+        with self._store.connect() as connection:
+            stamp = read_stamp(connection)
+        if self._live and self._conceptualizer and stamp == self._stamp:
+            return self._conceptualizer
+        with self._store.read() as connection:
+            stamp = read_stamp(connection)
+            if stamp[1:] != self._stamp[1:]:
+                self._inference = None
+            if stamp[2] != self._stamp[2]:
+                self._words = load_vectors(connection, "word")
+            if not self._live:
+                conceptualizer = Conceptualizer(read_base(connection, stamp[1]), self._settings)
+                if self._words is not None:
+                    conceptualizer.use_vectors(self._words)
+                self._conceptualizer = conceptualizer
+        if self._live:
+            self._live.use_model(stamp[2], self._words)
+            self._conceptualizer = self._live.current()
+        self._stamp = stamp
+        assert self._conceptualizer is not None
+        return self._conceptualizer
+
+    def _read_counts(self, store: Store, conceptualizer: Conceptualizer, readings: Readings) -> None:
+        ids = np.array(sorted(set(readings.terms.values.tolist())), np.int64)
+        with store.read() as connection:
+            pairs = pairs_among(connection, conceptualizer.base.term_names(ids), ids)
+            conceptualizer.observe(pairs, read_head(connection).posts)
+
+    def _inferred(self, base: KnowledgeBase, stem: str) -> list[tuple[int, float]]:
+        if self._words is None or not self._words.names:
+            return []
+        if self._inference is None or self._inference.base is not base:
+            self._inference = Inference(base, self._words)
+        return self._inference.concepts(stem)
+
+
+def hashtag_concepts(store: Store, hashtag: str, k: int) -> HashtagConcepts:
+    """The mean of the concept scores of its latest posts. A text that is repeated counts once."""
+    if k < 1:
+        raise TagtideError(f"k must be at least 1, not {k}")
+    name = hashtag_name(hashtag)
+    with store.read() as connection:
+        stored = latest_concepts(connection, find_hashtag(connection, name)[0], HASHTAG_POSTS)
+    different = {fingerprint or scores: scores for fingerprint, scores in stored}
+    sums: Counter[str] = Counter()
+    for scores in different.values():
+        sums.update(msgspec.json.decode(scores))
+    concepts = [Concept(concept, round(total / len(different), 4)) for concept, total in sums.most_common(k)]
+    return HashtagConcepts(name, len(different), concepts)
+
+
+def _in_names(
+    base: KnowledgeBase, ranking: Ranking, stated: Readings, inferred: list[str]
+) -> list[Conceptualization]:
+    """Term ids past the base's own are places in `inferred`."""
+    size, sense_names = len(base), base.concept_names(ranking.senses)
+    terms = [
+        Term(base.terms[term] if term < size else inferred[term - size], round(score, 4), sense, term >= size)
+        for term, score, sense in zip(
+            ranking.terms.values.tolist(), ranking.term_scores.tolist(), sense_names, strict=True
+        )
+    ]
+    concepts = list(zip(ranking.concepts.values.tolist(), ranking.concept_scores.tolist(), strict=True))
+    links = stated.links.values.tolist()
+    bounds = stated.links.offsets[stated.terms.offsets].tolist()
+    return [
+        Conceptualization(
+            [
+                Concept(base.concepts[concept], round(score, 4), concept not in links[start:end])
+                for concept, score in scored
+            ],
+            sorted(dict.fromkeys(found), key=lambda term: -term.score),
+        )
+        for scored, found, start, end in zip(
+            ranking.concepts.split(concepts), ranking.terms.split(terms), bounds, bounds[1:], strict=False
+        )
+    ]
