@@ -31,13 +31,13 @@ class Tagtide:
 
     def __init__(
         self,
-        db: str | Path = "tagtide.db",
+        db: str | Path | Store = "tagtide.db",
         *,
         create: bool = True,
         embedding: EmbeddingSettings | None = None,
         ranking: RankingSettings | None = None,
     ) -> None:
-        self.store = Store(db, create=create)
+        self.store = db if isinstance(db, Store) else Store(db, create=create)
         self.embedding = embedding or EmbeddingSettings()
         self.ranking = ranking or RankingSettings()
         self._learning = threading.Lock()
