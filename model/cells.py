@@ -39,11 +39,11 @@ class Cells:
         return cls(keys[starts].astype(np.int64, copy=False), np.diff(starts, append=len(keys)))
 
     @classmethod
-    def gather(cls, keys: Array, values: Array) -> Self:
-        """The sum of the values of each key."""
+    def gather(cls, keys: Array, values: Array, *, in_stretches: bool = False) -> Self:
+        """The sum of the values of each key. It is quicker to know that keys come in sorted stretches."""
         if not len(keys):
             return cls.empty()
-        order = keys.argsort(kind="stable")  # merges stretches that are already sorted
+        order = keys.argsort(kind="stable" if in_stretches else "quicksort")
         keys = keys[order]
         starts = _run_starts(keys)
         sums = np.add.reduceat(values[order], starts)
@@ -55,7 +55,9 @@ class Cells:
         if len(parts) <= 1:
             return parts[0] if parts else Cells.empty()
         return Cells.gather(
-            np.concatenate([part.keys for part in parts]), np.concatenate([part.values for part in parts])
+            np.concatenate([part.keys for part in parts]),
+            np.concatenate([part.values for part in parts]),
+            in_stretches=True,
         )
 
     def __len__(self) -> int:

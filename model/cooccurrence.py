@@ -3,7 +3,8 @@
 import numpy as np
 
 from .cells import Cells, pack
-from .ragged import Array, Ragged, spans
+from .kernel import kernel
+from .ragged import Array, Ragged
 
 WINDOW = 5
 """Words co-occur within this many places, once stop words are gone. So do terms."""
@@ -12,28 +13,37 @@ SPPMI_SHIFT = 2.0
 """The k of Hashtag2Vec's eq. 6."""
 
 
-def _near(ids: Ragged, window: int) -> tuple[Array, Array]:
-    """Every two different ids that stand within `window` places in one row."""
-    after = ids.offsets[1:].repeat(ids.lengths) - np.arange(len(ids.values)) - 1
-    reach = np.minimum(after, window)
-    first = ids.values.repeat(reach)
-    second = ids.values[spans(np.arange(1, len(reach) + 1), reach)]
-    different = first != second
-    return first[different], second[different]
+@kernel
+def _fill_pairs(offsets: Array, ids: Array, window: int, both_ways: bool, keys: Array) -> int:
+    size = 0
+    for row in range(len(offsets) - 1):
+        for at in range(offsets[row], offsets[row + 1]):
+            for other in range(at + 1, min(at + window + 1, offsets[row + 1])):
+                low, high = np.int64(min(ids[at], ids[other])), np.int64(max(ids[at], ids[other]))
+                if low != high:
+                    keys[size] = low << 32 | high
+                    size += 1
+                    if both_ways:
+                        keys[size] = high << 32 | low
+                        size += 1
+    return size
 
 
-def _both_ways(first: Array, second: Array) -> Cells:
-    return Cells.count(np.concatenate([pack(first, second), pack(second, first)]))
+def _near(ids: Ragged, window: int, both_ways: bool) -> Array:
+    """The cell of every two different ids that stand within `window` places in one row."""
+    lengths = ids.lengths
+    keys = np.empty(int(lengths @ np.minimum(lengths, window)) * (1 + both_ways), np.int64)
+    return keys[: _fill_pairs(ids.offsets, ids.values.astype(np.int32), window, both_ways, keys)]
 
 
 def word_word(words: Ragged) -> Cells:
     """Symmetric, with both halves, and nothing on the diagonal."""
-    return _both_ways(*_near(words, WINDOW))
+    return Cells.count(_near(words, WINDOW, both_ways=True))
 
 
 def hashtag_hashtag(hashtags: Ragged) -> Cells:
     """The posts that two hashtags share. Symmetric, with both halves."""
-    return _both_ways(*_near(hashtags, len(hashtags.values)))
+    return Cells.count(_near(hashtags, len(hashtags.values), both_ways=True))
 
 
 def hashtag_word(hashtags: Ragged, words: Ragged) -> Cells:
@@ -44,10 +54,8 @@ def hashtag_word(hashtags: Ragged, words: Ragged) -> Cells:
 
 def term_term(terms: Ragged) -> Cells:
     """The upper half only. The diagonal holds the number of posts that have the term."""
-    first, second = _near(terms, WINDOW)
-    distinct = terms.values[terms.firsts()]
-    pairs = pack(np.minimum(first, second), np.maximum(first, second))
-    return Cells.count(np.concatenate([pairs, pack(distinct, distinct)]))
+    distinct = Cells.count(pack(terms.rows, terms.values)).columns
+    return Cells.count(np.concatenate([_near(terms, WINDOW, both_ways=False), pack(distinct, distinct)]))
 
 
 def sppmi(counts: Array, row_sums: Array, column_sums: Array, total: float) -> Array:

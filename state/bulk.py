@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
-from itertools import chain
 from typing import Any
 
 import msgspec
 from sqlalchemy import ColumnElement, Connection, Integer, LargeBinary, Table, Text, any_, cast, func, select
 from sqlalchemy.types import ARRAY, BigInteger
 
-_ROWS_A_STATEMENT = 128
+_ROWS_A_STATEMENT = (1024, 32, 1)  # a few sizes, so that SQLite keeps their statements compiled
 
 
 def insert(
@@ -53,6 +52,20 @@ def among(connection: Connection, column: ColumnElement[Any], values: Sequence[A
     )
 
 
+def look_up(connection: Connection, table: Table, names: Sequence[str]) -> list[int]:
+    """The `id` of each `name`, or 0. It comes as one value, since SQLite's driver takes the GIL for each row."""
+    if not names:
+        return []
+    one = f"coalesce((SELECT id FROM {table.name} WHERE name = given.value), 0)"
+    if connection.dialect.name == "sqlite":
+        statement = f"SELECT json_group_array({one}) FROM json_each(?) given"
+    else:
+        given = "json_array_elements_text(%s::json) WITH ORDINALITY given (value, place)"
+        statement = f"SELECT json_agg({one} ORDER BY place)::text FROM {given}"
+    found = connection.exec_driver_sql(statement, (msgspec.json.encode(names).decode(),)).scalar_one()
+    return msgspec.json.decode(found)
+
+
 def delete_rows(
     connection: Connection, table: Table, keys: Mapping[str, Sequence[Any]], only: str = "TRUE"
 ) -> None:
@@ -94,11 +107,13 @@ def _placeholders(width: int, rows: int) -> str:
 
 
 def _insert_as_values(connection: Connection, start: str, end: str, columns: list[Sequence[Any]]) -> None:
-    flat = tuple(chain.from_iterable(zip(*columns, strict=True)))
+    flat: list[Any] = [None] * (len(columns) * len(columns[0]))
+    for place, column in enumerate(columns):
+        flat[place :: len(columns)] = column
     done = 0
-    for rows in (_ROWS_A_STATEMENT, 1):
+    for rows in _ROWS_A_STATEMENT:
         size = rows * len(columns)
-        groups = [flat[at : at + size] for at in range(done, len(flat) - size + 1, size)]
+        groups = [tuple(flat[at : at + size]) for at in range(done, len(flat) - size + 1, size)]
         if groups:
             connection.exec_driver_sql(f"{start} VALUES {_placeholders(len(columns), rows)} {end}", groups)
         done += size * len(groups)

@@ -36,13 +36,11 @@ class Vocabulary:
 
     def assign(self, named: Named) -> Ragged:
         """The same rows in the store's ids. New names get theirs in the order of first use."""
-        ids = ids_of(self._connection, self._table, named.names) if named.names else {}
-        for name in named.names:
-            if name not in ids:
-                self.last_id += 1
-                ids[name] = self.last_id
-                self._new[self.last_id] = name
-        return named.ids.through(np.fromiter(map(ids.__getitem__, named.names), np.int32, len(named.names)))
+        ids = np.array(bulk.look_up(self._connection, self._table, named.names), np.int32)
+        for place in (ids == 0).nonzero()[0].tolist():
+            ids[place] = self.last_id = self.last_id + 1
+            self._new[self.last_id] = named.names[place]
+        return named.ids.through(ids)
 
     def add(self, counts: Mapping[str, Cells], fixed: Mapping[str, Cells] = {}) -> None:
         """Add to the columns in `counts`, and give new rows those in `fixed`. A name out of use is erased."""

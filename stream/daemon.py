@@ -4,18 +4,20 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
+from ..model.concepts.conceptualizer import Conceptualizer
 from ..model.errors import Unavailable
-from ..model.records import Gap, Move, Record
-from ..state.commit import Outcome
+from ..model.records import Move
+from ..state.commit import Outcome, commit
 from ..state.positions import PositionConflict
 from ..state.retention import is_due
 from .background import patiently
 from .delivery import Delivery
-from .pipeline import Pipeline
+from .pipeline import Pipeline, Prepared
 from .schedule import Schedule
 from .settings import DaemonSettings
 from .sources.source import Reading, Source
@@ -72,65 +74,92 @@ class Daemon:
     progress: Progress = field(default_factory=Progress)
     patient: bool = True
     """Whether to wait for a store that is out of reach, rather than fail."""
+    _in_flight: tuple[Reading, Future[Outcome]] | None = field(default=None, init=False)
     _expired_at: float = field(default=0.0, init=False)
 
     def run(self) -> bool:
         """Until `stop` is set, or the source ends and the model has read it. Says whether it ended."""
         try:
-            return self._loop()
+            with ThreadPoolExecutor(1, "commit") as writer:
+                try:
+                    return self._loop(writer)
+                except BaseException as error:
+                    if not isinstance(error, Unavailable):
+                        self.stop.set()  # a commit that is waiting for the store gives up
+                    raise
         except Unavailable:
             if not self.stop.is_set():
                 raise
             return False  # what was not committed is read again by the next run
 
-    def _loop(self) -> bool:
-        while not self.stop.is_set():
-            reading = self._try(self._read)
-            if reading is None:
-                self._finish()
-                return not self.stop.is_set()
-            self._take(reading)
+    def _loop(self, writer: Executor) -> bool:
+        """Each batch is read, tokenised and conceptualized while the one before it is being committed."""
+        conceptualizer = self._catch_up()
+        while not self.stop.is_set() and (reading := self._try(self._read)) is not None:
+            self.progress.share, self.progress.lag = reading.progress, reading.lag
+            started = time.monotonic()
+            prepared = (
+                self.pipeline.prepare(reading.records, conceptualizer)
+                if reading.records or reading.moves
+                else None
+            )
+            self.progress.batch_seconds += time.monotonic() - started
+            in_step = self._settle()
             self._expire()
+            conceptualizer = self._catch_up()
+            if prepared is not None and in_step:
+                self._in_flight = reading, writer.submit(self._commit, prepared, reading.moves)
             if self.delivery is not None:
                 self._try(partial(self.delivery.keep_up, self.stop, self.progress.beat))
             self.progress.beat()
-        return False
+        if not self._settle() and not self.stop.is_set():
+            return self._loop(writer)
+        if not self.stop.is_set():
+            self._finish()
+        return not self.stop.is_set()
 
     def _read(self) -> Reading | None:
         try:
             return self.source.read(self.settings.batch_size, self.settings.wait_seconds)
         except Unavailable:
             # A source asks the store for positions in mid-reading, and may be ahead of what it handed out.
+            self._settle()
             self.source.rewind()
             raise
 
-    def _take(self, reading: Reading) -> None:
-        self.progress.share, self.progress.lag = reading.progress, reading.lag
+    def _catch_up(self) -> Conceptualizer:
+        """Only ever between commits, so that what a batch is ranked with does not depend on timing."""
         self.pipeline.concepts.use_model(*self.schedule.model)
         self.progress.model_version = self.pipeline.concepts.model_version
-        if not (reading.records or reading.moves):
-            return
-        try:
-            outcome = self._ingest(reading.records, reading.moves)
-        except PositionConflict as conflict:
-            log.info("%s: reading on from there", conflict)
-            self._try(self.source.rewind)
-            return
-        self.source.acknowledge(reading.moves)
-        for gap in (record for record in reading.records if type(record) is Gap):
+        return self._try(self.pipeline.concepts.current)
+
+    def _commit(self, prepared: Prepared, moves: Sequence[Move]) -> Outcome:
+        outcome = self._try(partial(commit, self.pipeline.store, prepared.batch, moves, prepared.announce))
+        self.progress.add(outcome)
+        for gap in prepared.batch.events.gaps:
             self.progress.gaps += 1
             size = "" if gap.size is None else f" of {gap.size:,} messages"
             log.warning("a gap%s at %s: %s", size, gap.position, gap.reason)
-        self.schedule.observe(outcome.added)
-
-    def _ingest(
-        self, records: Sequence[Record], moves: Sequence[Move] = (), expire_before: float | None = None
-    ) -> Outcome:
-        started = time.monotonic()
-        outcome = self._try(lambda: self.pipeline.ingest(records, moves, expire_before=expire_before))
-        self.progress.add(outcome)
-        self.progress.batch_seconds += time.monotonic() - started
+        if self.delivery is not None:
+            self.delivery.wake()
         return outcome
+
+    def _settle(self) -> bool:
+        """Wait for the commit in flight. If it lost its position, what was read since is void too."""
+        if self._in_flight is None:
+            return True
+        (reading, committing), self._in_flight = self._in_flight, None
+        started = time.monotonic()
+        try:
+            outcome = committing.result()
+        except PositionConflict as conflict:
+            log.info("%s: reading on from there", conflict)
+            self._try(self.source.rewind)
+            return False
+        self.progress.batch_seconds += time.monotonic() - started
+        self.source.acknowledge(reading.moves)
+        self.schedule.observe(outcome.added)
+        return True
 
     def _expire(self) -> None:
         """One batch a turn while there is a backlog, so that expiry and ingestion share the store."""
@@ -140,7 +169,7 @@ class Daemon:
         before = self.pipeline.clock() - retain
         due = partial(is_due, self.pipeline.store, before)
         if self._try(due):
-            self._ingest([], expire_before=before)
+            self.progress.add(self._try(partial(self.pipeline.ingest, [], expire_before=before)))
         if not self._try(due):
             self._expired_at = time.monotonic()
 

@@ -39,6 +39,10 @@ class Delivery:
         with self._store.connect() as connection:
             return outbox.waiting(connection)
 
+    def wake(self) -> None:
+        """There are new messages."""
+        self._job.wake()
+
     def keep_up(self, stop: threading.Event, note: Callable[[str], None]) -> None:
         """Have new messages delivered, and wait while too many are not. `note` hears of a long wait."""
         self._wait_for(MAX_WAITING, stop, note)

@@ -65,6 +65,17 @@ class Pipeline:
         self.concepts = LiveConcepts(store, ranking or RankingSettings())
         self._tokenizer = Tokenizer()
 
+    def prepare(self, records: Iterable[Record], conceptualizer: Conceptualizer) -> Prepared:
+        """Another thread may commit an earlier batch meanwhile."""
+        return prepare(
+            records,
+            self._tokenizer,
+            conceptualizer,
+            now=self.clock(),
+            model_version=self.concepts.model_version,
+            announce=self.announce,
+        )
+
     def ingest(
         self,
         records: Iterable[Record],
@@ -74,14 +85,7 @@ class Pipeline:
         retried: Sequence[int] = (),
     ) -> Outcome:
         """Tokenise, conceptualize and commit one micro-batch."""
-        prepared = prepare(
-            records,
-            self._tokenizer,
-            self.concepts.current(),
-            now=self.clock(),
-            model_version=self.concepts.model_version,
-            announce=self.announce,
-        )
+        prepared = self.prepare(records, self.concepts.current())
         return commit(
             self.store, prepared.batch, moves, prepared.announce, expire_before=expire_before, retried=retried
         )

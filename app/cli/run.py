@@ -1,10 +1,12 @@
 """`run`, `replay` and `refresh`: the commands that keep a store current."""
 
 import gc
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -16,7 +18,8 @@ from ...stream.formats.options import ReadOptions
 from ...stream.settings import DaemonSettings, parse_duration, parse_endpoint
 from ..facade import Tagtide
 from .console import LogFormat, log, progress_bar, progress_lines, start_logging, stopping_on_signals, summary
-from .options import DEFAULT_STORE, Db
+from .options import DEFAULT_STORE, Dask, Db
+from .serve import ApiToken, Serve, serving_beside
 
 Out = Annotated[
     str | None,
@@ -50,8 +53,10 @@ def run(
     until_end: Annotated[
         bool, typer.Option("--until-end", help="Stop at the source's present end, after a refresh.")
     ] = False,
+    serve: Serve = None,
     metrics: MetricsAt = None,
     token: Token = None,
+    api_token: ApiToken = None,
     log_format: LogFormat = "text",
     db: Db = DEFAULT_STORE,
 ) -> None:
@@ -65,8 +70,8 @@ def run(
         with Store(db) as store, assemble(store, plan) as service, progress_lines(service.progress):
             service.stop = stop
             log.info("reading %s into %s", service.source.name, store.name)
-            _collect_garbage_seldom()
-            with _monitored(metrics, store, daemon=service):
+            _tune_interpreter()
+            with _monitored(metrics, store, daemon=service), serving_beside(service, plan, serve, api_token):
                 ended = service.run()
     log.info("%s: %s", "reached the end" if ended else "stopped", summary(service.progress))
 
@@ -77,6 +82,7 @@ def replay(
     embedding: EmbeddingSettings,
     concepts: RankingSettings,
     out: Out = None,
+    dask: Dask = None,
     log_format: LogFormat = "text",
     db: Db = DEFAULT_STORE,
 ) -> None:
@@ -87,8 +93,12 @@ def replay(
     start_logging(log_format)
     started = time.monotonic()
     plan = Plan(files, out, reading=reading, embedding=embedding, ranking=concepts)
+    if dask:
+        from ...batch.distributed import replaying_on
+
+        replaying = partial(replaying_on, dask)
     with Store(db) as store, replaying(store, plan) as service:
-        _collect_garbage_seldom()
+        _tune_interpreter()
         with stopping_on_signals(service.stop), progress_bar(service.progress):
             ended = service.run()
     if not ended:
@@ -139,7 +149,11 @@ def _monitored(address: str | None, store: Store, **running: Any) -> Iterator[No
         yield
 
 
-def _collect_garbage_seldom() -> None:
-    """A batch is many short-lived objects with no cycles, which the default thresholds scan over and over."""
+def _tune_interpreter() -> None:
+    """A batch is many short-lived objects with no cycles, which the default thresholds scan over and over.
+
+    The committing thread needs the GIL often and briefly, so it should not wait 5 ms each time.
+    """
     gc.freeze()
     gc.set_threshold(500_000, 20, 100)
+    sys.setswitchinterval(0.0005)
