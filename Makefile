@@ -1,6 +1,6 @@
 PYTHON ?= python3
 
-.PHONY: demo test lint
+.PHONY: demo dashboard test lint
 
 # Each target has a virtual environment of its own, rebuilt when the dependencies change.
 .venv-%/installed: pyproject.toml
@@ -11,7 +11,10 @@ PYTHON ?= python3
 EXTRAS_test = [test,lint]
 
 demo: .venv-demo/installed
-	.venv-demo/bin/tagtide demo $(ARGS)
+	.venv-demo/bin/tagtide demo
+
+dashboard: .venv-demo/installed
+	.venv-demo/bin/tagtide demo --dashboard
 
 test: .venv-test/installed
 	.venv-test/bin/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)

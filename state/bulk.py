@@ -53,7 +53,7 @@ def among(connection: Connection, column: ColumnElement[Any], values: Sequence[A
 
 
 def look_up(connection: Connection, table: Table, names: Sequence[str]) -> list[int]:
-    """The `id` of each `name`, or 0. It comes as one value, since SQLite's driver takes the GIL for each row."""
+    """The `id` of each `name`, or 0. They come as one value: SQLite's driver takes the GIL for each row."""
     if not names:
         return []
     one = f"coalesce((SELECT id FROM {table.name} WHERE name = given.value), 0)"

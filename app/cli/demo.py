@@ -1,12 +1,13 @@
 """`demo`: a synthetic stream through the real daemon, in a store of its own."""
 
+import itertools
 import json
 import tempfile
 import time
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -15,10 +16,19 @@ from ..facade import Tagtide
 from ..synthetic import AMBIGUOUS_TEXTS, SHIFTING_TAG, synthetic_posts
 from .console import stopping_on_signals
 
+if TYPE_CHECKING:
+    from ...stream.daemon import Daemon
+
+_POSTS_A_SECOND = 5
 _PARTS = ((range(4_000), "space"), (range(4_000, 10_000), "music"))
 
 
-def demo(seed: Annotated[int, typer.Option(help="Another seed gives another stream.")] = 0) -> None:
+def demo(
+    seed: Annotated[int, typer.Option(help="Another seed gives another stream.")] = 0,
+    dashboard: Annotated[
+        bool, typer.Option("--dashboard", help="Then keep streaming, and serve the dashboard until Ctrl-C.")
+    ] = False,
+) -> None:
     """Run a synthetic stream through the real daemon, and show neighbours and concepts."""
     from ...stream.service import Plan, assemble
 
@@ -36,6 +46,12 @@ def demo(seed: Annotated[int, typer.Option(help="Another seed gives another stre
             running = thread.submit(daemon.run)
             try:
                 _tell_the_story(tide, feed, seed, running)
+                if dashboard:
+                    _keep_streaming(tide, feed, seed, daemon)
+                else:
+                    print(
+                        "\nFor the same stream in the dashboard: `make dashboard`, or `tagtide demo --dashboard`."
+                    )
             finally:
                 daemon.stop.set()
 
@@ -60,6 +76,18 @@ def _tell_the_story(tide: Tagtide, feed: Path, seed: int, running: Future[bool])
         print(f'  "{text}"')
         print("    terms:   ", ", ".join(f"{term.term} ({term.concept})" for term in found.terms))
         print("    concepts:", ", ".join(concept.concept for concept in found.concepts[:4]))
+
+
+def _keep_streaming(tide: Tagtide, feed: Path, seed: int, daemon: "Daemon") -> None:
+    from ..http.server import serving
+
+    numbers, topic = _PARTS[-1]
+    with serving(tide, daemon=daemon) as url:
+        print(f"\nThe dashboard is at {url}. Ctrl-C ends the demo.", flush=True)
+        for start in itertools.count(numbers.stop, _POSTS_A_SECOND):
+            if daemon.stop.wait(1):
+                return
+            _append(feed, synthetic_posts(range(start, start + _POSTS_A_SECOND), topic, seed))
 
 
 def _append(feed: Path, records: Iterable[dict[str, Any]]) -> None:
