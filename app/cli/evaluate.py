@@ -13,7 +13,7 @@ from ...model.errors import TagtideError
 from ...stream.formats.options import ReadOptions
 from .console import log, start_logging
 from .display import harmless, print_json, print_table
-from .options import Json
+from .options import Dask, Json
 
 if TYPE_CHECKING:
     from ...batch.corpus import Corpus
@@ -48,6 +48,7 @@ def embeddings(
     seeds: Seeds = 3,
     label_field: LabelField = None,
     together: Together = False,
+    dask: Dask = None,
     data: Data = DEFAULT_DATA,
     json: Json = False,
 ) -> None:
@@ -56,7 +57,7 @@ def embeddings(
     from ...batch.plans import embedding_runs
 
     runs = embedding_runs(range(seeds), _items(experiment), _items(method), slow)
-    _evaluate(runs, _corpora(files, together, data, reading, label_field), report, json)
+    _evaluate(runs, _corpora(files, together, data, reading, label_field), report, dask, json)
 
 
 def concepts(
@@ -71,6 +72,7 @@ def concepts(
     seeds: Seeds = 3,
     label_field: LabelField = None,
     together: Together = False,
+    dask: Dask = None,
     data: Data = DEFAULT_DATA,
     json: Json = False,
 ) -> None:
@@ -80,7 +82,7 @@ def concepts(
 
     half = "development" if development else "held-out"
     runs = concept_runs(range(seeds), _items(experiment), _items(method), half)
-    _evaluate(runs, _corpora(files, together, data, reading, label_field), report, json)
+    _evaluate(runs, _corpora(files, together, data, reading, label_field), report, dask, json)
 
 
 def datasets(
@@ -159,7 +161,10 @@ def _corpora(
     return [load(name, group, reading, label_field) for name, group in groups.items()]
 
 
-def _evaluate(runs: Sequence["Run"], corpora: Sequence["Corpus"], folder: Path, json: bool) -> None:
+def _evaluate(
+    runs: Sequence["Run"], corpora: Sequence["Corpus"], folder: Path, dask: str | None, json: bool
+) -> None:
+    from ...batch.cluster import spreading
     from ...batch.evaluation import REPORT, evaluate
     from ...batch.report.tables import ABOUT, as_text
 
@@ -169,7 +174,8 @@ def _evaluate(runs: Sequence["Run"], corpora: Sequence["Corpus"], folder: Path, 
         what = f"{result.corpus}, {result.experiment}, {result.method}, seed {result.seed}"
         log.info("%d/%d %s%s", next(done), len(runs) * len(corpora), what, ": skipped" * bool(result.skipped))
 
-    results = evaluate(runs, corpora, folder, on_result=note)
+    with spreading(dask) as spread:
+        results = evaluate(runs, corpora, folder, spread, note)
     if json:
         print_json(results)
     for corpus in () if json else corpora:
