@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from ..model.concepts.settings import RankingSettings
-from ..model.embedding.settings import NEIGHBORS, EmbeddingSettings
-from ..model.errors import TagtideError
-from ..model.text.names import hashtag_name
-from ..state.neighbors import Neighbor, read_neighbors
+from ..model.embedding.settings import EmbeddingSettings
 from ..state.status import Status, read_status
 from ..state.store import Store
 from ..stream.formats.options import ReadOptions
+from .queries.analysing import Analysing
+from .queries.asking import Asking
 
 if TYPE_CHECKING:
     from ..model.concepts.results import Conceptualization, HashtagConcepts, Imported, TermEntry
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
     from .learner import Learned, Learner
 
 
-class Tagtide:
+class Tagtide(Asking, Analysing):
     """A store, opened for learning and for questions. Any thread may use it, while a daemon writes too."""
 
     def __init__(
@@ -106,13 +105,6 @@ class Tagtide:
         reset_base(self.store)
 
     # Questions
-
-    def neighbors(self, hashtag: str, k: int = 10) -> list[Neighbor]:
-        """The `k` nearest hashtags, best first. Raises UnknownHashtag, RareHashtag or PendingHashtag."""
-        if k < 1:
-            raise TagtideError(f"k must be at least 1, not {k}")
-        with self.store.connect() as connection:
-            return read_neighbors(connection, hashtag_name(hashtag), min(k, NEIGHBORS))
 
     def suggest(self, text: str, k: int = 10) -> list["Suggestion"]:
         """The `k` likeliest hashtags for a text, besides any that it has; none if nothing in it is known."""

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, or_, select, text
@@ -12,7 +13,26 @@ from .schema import batches, hashtag_posts, hashtags, neighbor_lists
 from .status import latest_model
 
 _NEIGHBORS = text(
-    "SELECT neighbor, score FROM hashtag_neighbors WHERE hashtag = :name ORDER BY rank LIMIT :k"
+    "SELECT neighbor, score, EXISTS (SELECT 1 FROM merged_hashtags UNION ALL SELECT 1 FROM muted_hashtags)"
+    " FROM hashtag_neighbors WHERE hashtag = :name ORDER BY rank LIMIT :k"
+)
+
+# Variants are folded into their hashtag at their best score, and muted hashtags left out.
+_CURATED_NEIGHBORS = text(
+    """SELECT coalesce(m.hashtag, n.neighbor) AS shown, max(n.score)
+    FROM hashtag_neighbors n LEFT JOIN merged_hashtags m ON m.variant = n.neighbor
+    WHERE n.hashtag = :spelling AND coalesce(m.hashtag, n.neighbor) <> :name
+      AND NOT EXISTS (SELECT 1 FROM muted_hashtags u WHERE u.hashtag IN (n.neighbor, m.hashtag))
+    GROUP BY 1 ORDER BY min(n.rank) LIMIT :k"""
+)
+
+# Of the spellings that count as one hashtag, the most used that has a list; and that hashtag.
+_LISTED_SPELLING = text(
+    """WITH asked AS (SELECT coalesce((SELECT hashtag FROM merged_hashtags WHERE variant = :name), :name) AS name)
+    SELECT h.name, (SELECT name FROM asked) FROM hashtags h LEFT JOIN neighbor_lists l ON l.hashtag_id = h.id
+    WHERE h.name IN (SELECT name FROM asked UNION ALL
+                     SELECT variant FROM merged_hashtags WHERE hashtag = (SELECT name FROM asked))
+    ORDER BY l.hashtag_id IS NULL, h.uses DESC, h.name LIMIT 1"""
 )
 
 
@@ -44,11 +64,24 @@ class PendingHashtag(NoNeighbors):
 
 
 def read_neighbors(connection: Connection, name: str, k: int) -> list[Neighbor]:
-    """One statement, and so one model version. Raises NoNeighbors unless the model knows the hashtag."""
-    found = [Neighbor(*row) for row in connection.execute(_NEIGHBORS, {"name": name, "k": k}).fetchall()]
+    """Raises NoNeighbors unless the model knows the hashtag."""
+    found = stored_neighbors(connection, name, k)
     if not found:
-        _explain(connection, name)
+        _explain(connection, _listed_spelling(connection, name)[0])
     return found
+
+
+def stored_neighbors(connection: Connection, name: str, k: int) -> list[Neighbor]:
+    """The list comes from one statement, and so from one model version."""
+    rows = connection.execute(_NEIGHBORS, {"name": name, "k": k}).fetchall()
+    if not rows or rows[0][2]:
+        spelling, name = _listed_spelling(connection, name)
+        rows = connection.execute(_CURATED_NEIGHBORS, {"spelling": spelling, "name": name, "k": k}).fetchall()
+    return [Neighbor(row[0], row[1]) for row in rows]
+
+
+def _listed_spelling(connection: Connection, name: str) -> Sequence[str]:
+    return connection.execute(_LISTED_SPELLING, {"name": name}).first() or (name, name)
 
 
 def find_hashtag(connection: Connection, name: str) -> tuple[int, int]:

@@ -24,9 +24,26 @@ COMMANDS = {
     "suggest": "embeddings:suggest",
     "topics": "embeddings:topics",
     "concepts": "concepts:concepts",
+    "hashtag": "hashtags:hashtag",
+    "words": "hashtags:words",
+    "examples": "hashtags:examples",
+    "volume": "hashtags:volume",
+    "search": "hashtags:search",
+    "complete": "hashtags:complete",
+    "sppmi": "hashtags:sppmi",
+    "map": "hashtags:hashtag_map",
+    "trends": "history:trends",
+    "compare": "history:compare",
+    "expand": "tracking:expand",
+    "variants": "tracking:variants",
+    "merge": "tracking:merge",
+    "mute": "tracking:mute",
     "status": "queries:status",
     "export vectors": "embeddings:export_vectors",
     "export counts": "queries:export_counts",
+    "export posts": "exports:posts",
+    "export graph": "exports:graph",
+    "export projector": "exports:projector",
     "rejected": "upkeep:rejected",
     "forget": "upkeep:forget",
     "check": "upkeep:check",
@@ -62,7 +79,10 @@ def build(only: str | None = None) -> typer.Typer:
             app.add_typer(groups[first], name=first)
         module, name = target.split(":")
         function = getattr(import_module(f".{module}", __name__), name)
-        groups.get(first, app).command(second or first)(as_command(function, _read_settings))
+        register = groups.get(first, app).command(
+            second or first, cls=getattr(function, "command_class", None)
+        )
+        register(as_command(function, _read_settings))
     return app
 
 

@@ -9,23 +9,27 @@ import typer
 from ..facade import Tagtide
 from .display import print_json, print_table, text_output
 from .options import DEFAULT_STORE, Db, Json, Output
+from .query_options import Since, Tag, Until, show
 
 Relation = Literal["hashtag", "hashtag-hashtag", "hashtag-word", "hashtag-post", "word-word", "sppmi"]
 
 
 def neighbors(
-    tag: Annotated[str, typer.Argument(help="A hashtag, with or without #, in any letter case.")],
+    tag: Tag,
     k: Annotated[int, typer.Option("-k", help="How many, up to 50.")] = 10,
+    why: Annotated[
+        bool, typer.Option("--why", help="Add the words and posts that they have in common.")
+    ] = False,
+    apart: Annotated[bool, typer.Option("--apart", help="Only those that are rarely used with TAG.")] = False,
+    since: Since = None,
+    until: Until = None,
     json: Json = False,
     db: Db = DEFAULT_STORE,
 ) -> None:
     """Show the hashtags that now mean most nearly the same as TAG."""
     with Tagtide(db, create=False) as tide:
-        found = tide.neighbors(tag, k)
-    if json:
-        print_json(found)
-    else:
-        print_table(["hashtag", "score"], [(f"#{neighbor.hashtag}", neighbor.score) for neighbor in found])
+        find = tide.explain_neighbors if why else tide.neighbors
+        show(find(tag, k, apart=apart, since=since, until=until), json)
 
 
 def status(json: Json = False, db: Db = DEFAULT_STORE) -> None:

@@ -29,6 +29,7 @@ class RelatedWord:
 @dataclass(frozen=True, slots=True)
 class WordPair:
     word: str
+    stem: str
     sppmi: float
     count: int
 
