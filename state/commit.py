@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..model.batch import MicroBatch, clamp
 from ..model.identity import Key, Verdict, Version, admit
 from ..model.posts import PostIds
 from ..model.records import Move
-from ..model.tally import Footprints, Tally
+from ..model.tally import Echoes, Footprints, Tally
 from . import changes, faults, outbox, positions, posts, reposts, retention, schema, tombstones
 from .counts import Counts
 from .store import Store, lock_head
@@ -42,10 +43,12 @@ def commit(
     *,
     expire_before: float | None = None,
     retried: Sequence[int] = (),
+    count: Callable[[Footprints], Callable[[Echoes], Tally]] = lambda posts: partial(Tally.of, posts),
 ) -> Outcome:
     """Count what is new in the batch, subtract what it removes, and put `announce`'s messages in the outbox.
 
-    `retried` names the stored rejections that this batch reads again.
+    `retried` names the stored rejections that this batch reads again. `count` may begin its work
+    elsewhere, before the reposts are known.
     """
     events, now = batch.events, batch.arrived_at
     with store.write() as connection:
@@ -68,10 +71,11 @@ def commit(
         lost_echoes, orphans = reposts.detach(connection, events, list(removed), set(verdict.superseded))
         posts.erase(connection, list(removed))
         added = _footprints(counts, batch, verdict.added, head.last_post)
+        finish_counting = count(added)
         posts.insert(connection, batch, verdict.added, added)
         echoes = reposts.attach(connection, orphans + fresh)
 
-        change = Tally.of(added, echoes)
+        change = finish_counting(echoes)
         if removed or len(lost_echoes.hashtags):
             change -= Tally.of(gone, lost_echoes)
         totals: dict[str, Any] = counts.apply(number, change, added, gone)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..model.concepts.conceptualizer import Conceptualizer
 from ..model.errors import Unavailable
@@ -133,8 +133,9 @@ class Daemon:
         self.progress.model_version = self.pipeline.concepts.model_version
         return self._try(self.pipeline.concepts.current)
 
-    def _commit(self, prepared: Prepared, moves: Sequence[Move]) -> Outcome:
-        outcome = self._try(partial(commit, self.pipeline.store, prepared.batch, moves, prepared.announce))
+    def _commit(self, prepared: Prepared, moves: Sequence[Move], **options: Any) -> Outcome:
+        store = self.pipeline.store
+        outcome = self._try(partial(commit, store, prepared.batch, moves, prepared.announce, **options))
         self.progress.add(outcome)
         for gap in prepared.batch.events.gaps:
             self.progress.gaps += 1

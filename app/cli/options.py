@@ -16,6 +16,9 @@ DEFAULT_STORE = "tagtide.db"
 Db = Annotated[
     str, typer.Option(metavar="PATH-or-URL", help="The store: a SQLite file or a postgresql:// URL.")
 ]
+Dask = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Dask scheduler's workers.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Write JSON, for programs.")]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write to this file, not standard output.")

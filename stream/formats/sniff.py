@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from ...model.errors import TagtideError
 from .cutting import Cutter
+from .deferred import DeferringOptions, DeferringParser
 from .documents import ASSIGNMENT, Documents
 from .header import SAMPLE_LINES, chosen_delimiter, find_header
 from .limits import Unreadable
@@ -46,7 +47,8 @@ def file_parser(options: ReadOptions) -> Parser:
     """The parser for one file. What it is handed is already UTF-8, and cut into records."""
     if len(chosen_delimiter(options) or ",") != 1 or options.delimiter in ('"', "\r", "\n"):
         raise TagtideError(f"--delimiter {options.delimiter!r} must be one character, or the word tab")
-    return Parser(replace(options, encoding=None, format=None))
+    kind = DeferringParser if isinstance(options, DeferringOptions) else Parser
+    return kind(replace(options, encoding=None, format=None))
 
 
 def choose_cutter(head: bytes, name: str, chosen: Format | None, parser: Parser) -> Cutter:
