@@ -16,6 +16,7 @@ from .description import describe
 from .guard import Guard
 from .intake import Intake
 from .monitoring import monitoring_router
+from .shortcut import Shortcut
 
 if TYPE_CHECKING:
     from ...stream.daemon import Daemon
@@ -42,7 +43,8 @@ def create_app(tide: Tagtide, intake: Intake | None, token: str | None, daemon: 
     app.include_router(monitoring_router(tide.store, daemon, discreet=token is not None))
     _add_dashboard(app)
     answer_errors(app)
-    app.add_middleware(Guard, token=token)
+    app.add_middleware(Shortcut, store=tide.store)
+    app.add_middleware(Guard, token=token)  # the last added is the first to see a request
     app.openapi = cache(partial(describe, app, _ROUTERS, token=token is not None))
     return app
 

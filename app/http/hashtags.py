@@ -3,13 +3,12 @@
 from typing import Annotated
 
 from fastapi import Query
-from starlette.concurrency import run_in_threadpool
 
 from ...model.concepts.results import HashtagConcepts
 from ...state.neighbors import Neighbor
 from ..queries import results
 from .answers import new_router
-from .parameters import K, Period, Since, Tag, Tide, Until
+from .parameters import K, Period, Tag, Tide
 
 router = new_router("One hashtag")
 
@@ -18,13 +17,9 @@ Span = Annotated[str | None, Query(description="A period, such as 2019 or 2020-0
 
 
 @router.get("/hashtags/{tag:name}/neighbors")
-async def neighbors(
-    tide: Tide, tag: Tag, k: K = 10, apart: Apart = False, since: Since = None, until: Until = None
-) -> list[Neighbor]:
+def neighbors(tide: Tide, tag: Tag, period: Period, k: K = 10, apart: Apart = False) -> list[Neighbor]:
     """The hashtags that now mean most nearly the same, best first."""
-    if apart or since or until or tide.store.shared:
-        return await run_in_threadpool(tide.neighbors, tag, k, apart=apart, since=since, until=until)
-    return tide.neighbors(tag, k)  # a stored list in SQLite: read sooner than handed to a thread
+    return tide.neighbors(tag, k, apart=apart, **period)
 
 
 @router.get("/hashtags/{tag:name}/neighbors/explained")

@@ -12,6 +12,7 @@ from ...model.analytics.periods import Moment
 from ...model.embedding.settings import NEIGHBORS
 from ...model.errors import TagtideError
 from ...state.neighbors import Neighbor, read_neighbors, stored_neighbors
+from ...state.quick_neighbors import quick_neighbors
 from ...state.store import Store
 from .arguments import checked_count, typed_name
 
@@ -55,8 +56,11 @@ class Asking(Reading):
         if k < 1:
             raise TagtideError(f"k must be at least 1, not {k}")
         if not apart and since is None and until is None:
+            name, k = typed_name(hashtag), min(k, NEIGHBORS)
+            if found := quick_neighbors(self.store, name, k):
+                return found
             with self.store.connect() as connection:
-                return read_neighbors(connection, typed_name(hashtag), min(k, NEIGHBORS))
+                return read_neighbors(connection, name, k)
         from .neighbors import neighbors
 
         with self._view(since, until) as view:
