@@ -1,6 +1,7 @@
 """Membership of a consumer group, kept up without blocking the thread that reads."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Iterable
 
@@ -8,6 +9,8 @@ from kafka import ConsumerRebalanceListener, KafkaConsumer, TopicPartition
 from kafka.future import Future
 
 from .connection import Connection
+
+_USUAL_JOIN_SECONDS = 30.0
 
 
 class Membership(ConsumerRebalanceListener):
@@ -18,6 +21,7 @@ class Membership(ConsumerRebalanceListener):
         self._connection = connection
         self._join: Future | None = None
         self._joined = threading.Event()
+        self._asked_at = 0.0
         self.arrivals: deque[set[TopicPartition]] = deque()
 
     def subscribe(self) -> None:
@@ -35,6 +39,7 @@ class Membership(ConsumerRebalanceListener):
         if self._join is None:
             if not coordinator.need_rejoin():
                 return True
+            self._asked_at = time.monotonic()
             self._joined = joined = threading.Event()
             self._join = self._connection.in_background(coordinator.ensure_active_group_async)
             self._join.add_both(lambda _: joined.set())
@@ -44,6 +49,9 @@ class Membership(ConsumerRebalanceListener):
         if join.exception:
             raise join.exception
         return True
+
+    def is_overdue(self) -> bool:
+        return self._join is not None and time.monotonic() - self._asked_at > _USUAL_JOIN_SECONDS
 
     def on_partitions_assigned(self, assigned: Iterable[TopicPartition]) -> None:
         """Runs on the IO thread, where nothing may block."""

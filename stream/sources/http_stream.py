@@ -98,15 +98,15 @@ class Service:
 
 
 def split_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Whole lines only: half of one is what a broken connection leaves. Too long a line is cut short."""
+    """Whole lines only: half of one is what a broken connection leaves. One far too long loses its middle."""
     line = bytearray()
     for chunk in chunks:
         *ends, rest = chunk.split(b"\n")
         for end in ends:
             line += end
-            yield bytes(line[: MAX_EVENT_BYTES + 1]).removesuffix(b"\r")
+            yield bytes(line).removesuffix(b"\r")
             line.clear()
-        if len(line) <= MAX_EVENT_BYTES:
+        if len(line) < 2 * MAX_EVENT_BYTES:
             line += rest
 
 

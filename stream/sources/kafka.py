@@ -119,9 +119,7 @@ class KafkaSource:
             self._consumer.close(autocommit=False, timeout_ms=_LOOKUP_MS)
 
     def _step(self, records: list[Record], limit: int, deadline: float) -> None:
-        trouble = self._connection.silence()
-        if not trouble and not self._connection.partitions():
-            trouble = "the topic is gone"
+        trouble = self._trouble()
         try:
             wait = min(max(deadline - time.monotonic(), 0.005), _POLL_SECONDS)
             if self._membership.is_settled(wait):
@@ -148,6 +146,13 @@ class KafkaSource:
             self._outage.lasts(trouble)
         else:
             self._outage.is_over()
+
+    def _trouble(self) -> str | None:
+        if silence := self._connection.silence():
+            return silence
+        if not self._connection.partitions():
+            return "the topic is gone"
+        return f"the group {self._group} is still rebalancing" if self._membership.is_overdue() else None
 
     def _follow_assignment(self) -> None:
         if not self._in_group and (new := self._all_partitions() - self._consumer.assignment()):

@@ -7,9 +7,10 @@ from collections import deque
 from collections.abc import Sequence
 
 from ...model.errors import Unavailable
-from ...model.records import Move, Record
+from ...model.records import Move, Record, Rejected
+from ..formats.limits import KEPT_OF_OVERSIZED
 from ..formats.parser import Parser
-from .feed import Dropped, Event, Feed, Link, backoff
+from .feed import MAX_EVENT_BYTES, Dropped, Event, Feed, Link, backoff
 from .ledger import Ledger
 from .source import Reading, StoredPosition
 
@@ -17,6 +18,7 @@ log = logging.getLogger("tagtide")
 
 MAX_WAITING_EVENTS = 100_000
 MAX_WAITING_BYTES = 64 << 20
+_TOO_LARGE = f"the event is larger than the limit of {MAX_EVENT_BYTES >> 20} MiB"
 _FIRST_ATTEMPTS = 3
 _STEADY_SECONDS = 30.0
 """A connection that has lasted this long ends the run of failures that the back-off counts."""
@@ -174,8 +176,11 @@ class LiveSource:
         records: list[Record] = []
         for content, heard_to in events:
             self._heard_to = max(self._heard_to, heard_to or 0)
-            if isinstance(content, bytes):
-                records += self._parser.parse(content, f"{self.name}@{heard_to or self._heard_to}")
+            place = f"{self.name}@{heard_to or self._heard_to}"
+            if isinstance(content, bytes) and len(content) > MAX_EVENT_BYTES:
+                records.append(Rejected(place, _TOO_LARGE, content[:KEPT_OF_OVERSIZED]))
+            elif isinstance(content, bytes):
+                records += self._parser.parse(content, place)
             elif content is not None:
                 records.append(content)
         return records

@@ -11,6 +11,8 @@ import subprocess
 import threading
 
 API_VERSIONS, SASL_HANDSHAKE, SASL_AUTHENTICATE = 18, 17, 36
+GROUP_VERSIONS = {11: 5, 13: 1, 14: 3}
+"""The mock offers newer JoinGroup, LeaveGroup and SyncGroup requests than it can read."""
 UNSUPPORTED_VERSION, SASL_FAILED = 35, 58
 MECHANISMS = [b"PLAIN", b"SCRAM-SHA-256", b"SCRAM-SHA-512", b"OAUTHBEARER"]
 
@@ -30,6 +32,8 @@ class Gateway:
     """Passes on one request at a time, as a broker serves them."""
 
     def __init__(self, cluster, *, certificate=None, client_certificate=None, password=None):
+        for api_key, version in GROUP_VERSIONS.items():
+            cluster.limit_version(api_key, version)
         host, port = cluster.servers.split(":")
         self._broker = host, int(port)
         self._password = password and password.encode()
