@@ -7,9 +7,12 @@ from gensim.models import AuthorTopicModel
 from ...model.ragged import Array, Ragged
 from ..corpus import MIN_USES, Corpus
 from ..runs import Skip
-from .learned import DIMENSIONS, Learned
+from .learned import Learned
 
 PASSES = 3
+MAX_TOPICS = 50
+HASHTAGS_A_TOPIC = 8
+"""With fewer, each hashtag gets topics of its own, and no two are alike."""
 
 
 def author_topic(corpus: Corpus, seed: int) -> Learned:
@@ -24,9 +27,10 @@ def author_topic(corpus: Corpus, seed: int) -> Learned:
     posts = Ragged.from_lengths(
         np.bincount(authors.values), authors.rows[authors.values.argsort(kind="stable")]
     )
+    size = int(np.clip(len(np.unique(authors.values)) // HASHTAGS_A_TOPIC, 2, MAX_TOPICS))
     model = AuthorTopicModel(
         list(Sparse2Corpus(counts[rows], documents_columns=False)),
-        num_topics=DIMENSIONS,
+        num_topics=size,
         id2word=dict(enumerate(common.tolist())),
         author2doc={author: own for author, own in enumerate(posts.split(posts.values.tolist())) if own},
         doc2author=dict(enumerate(authors.split(authors.values.tolist()))),
@@ -34,16 +38,16 @@ def author_topic(corpus: Corpus, seed: int) -> Learned:
         eval_every=0,
         random_state=seed,
     )
-    topics = np.zeros((len(corpus.hashtag_names), DIMENSIONS), np.float32)
+    topics = np.zeros((len(corpus.hashtag_names), size), np.float32)
     topics[[model.id2author[i] for i in range(model.num_authors)]] = model.state.gamma - model.alpha
-    words = np.zeros((len(corpus.word_names), DIMENSIONS), np.float32)
+    words = np.zeros((len(corpus.word_names), size), np.float32)
     words[common] = model.get_topics().T
 
     def post_topics(which: Array) -> Array:
         """Each word is shared among the topics by its probability in them and theirs in the hashtags."""
         part = corpus.take(which)
         shares = topics / np.maximum(topics.sum(axis=1, keepdims=True), 1e-9)
-        prior = part.post_hashtags() @ shares + 1 / DIMENSIONS
+        prior = part.post_hashtags() @ shares + 1 / size
         cells = part.post_words().tocoo()
         cells.data /= np.maximum(np.einsum("ij,ij->i", prior[cells.row], words[cells.col]), 1e-20)
         return prior * (cells @ words)

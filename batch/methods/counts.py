@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from ..corpus import MIN_USES, Corpus
+from ..runs import Skip
 from ..similarity import Matrix
 from .learned import DIMENSIONS, Learned
 
@@ -49,6 +50,8 @@ def nmf(corpus: Corpus, seed: int) -> Learned:
     """Hashtag2Vec's section 4.3: hashtags from the hashtag-word matrix, posts from the post-word one."""
 
     def factors(counts: Matrix) -> tuple[Matrix, Matrix]:
+        if not counts.nnz:
+            raise Skip("no post has both a common word and a common hashtag")
         model = NMF(min(DIMENSIONS, *counts.shape), init="nndsvda", max_iter=60, random_state=seed)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             return model.fit_transform(tf_idf(counts)), model.components_.T

@@ -84,6 +84,8 @@ class FastText(Suggester):
         lines = [
             f"{' '.join(tags)} {line}\n" for tags, line in zip(labels, _lines(posts), strict=True) if tags
         ]
+        if posts.uses().max(initial=0) < self._settings.get("minCountLabel", 1):
+            return
         with TemporaryDirectory() as folder:
             path = Path(folder, "posts.txt")
             path.write_text("".join(lines), "utf-8")
@@ -91,7 +93,8 @@ class FastText(Suggester):
 
     def suggest(self, posts: Corpus, k: int) -> Array:
         found = np.full((len(posts), k), -1)
-        for row, labels in zip(found, self._model.predict(_lines(posts), k)[0], strict=True):
+        predicted = self._model.predict(_lines(posts), k)[0] if self._model else []
+        for row, labels in zip(found, predicted, strict=False):
             row[: len(labels)] = [int(label.removeprefix("__label__")) for label in labels]
         return found
 

@@ -55,7 +55,7 @@ def test_both_commands_fill_one_self_contained_report(tmp_path):
     }
     assert "tagtide without word-word" in tables["ablation"]
     assert tables["text clustering"]["look-up"]["NMI"]["seeds"] == 2
-    assert 0 < tables["replay"]["tagtide"]["churn"]["mean"] < 1
+    assert tables["replay"]["tagtide"]["recall"]["mean"] > 0.8
     sources = [attributes["src"] for _, attributes in elements(tmp_path) if "src" in attributes]
     assert len(sources) == len(tables) and all(source.startswith("data:image/svg") for source in sources)
 

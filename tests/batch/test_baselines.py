@@ -20,7 +20,8 @@ from tagtide.model.text.tokenizer import Tokenizer
 
 @pytest.mark.parametrize("method", [name for name in LEARNERS if not name.startswith("paper")])
 def test_hashtags_lie_near_others_of_their_topic(method):
-    tables = {each.table: each.figures for each in paper.measure(LEARNERS[method], planted(500), 0)}
+    corpus = planted(4000 if method == "word2vec" else 500)  # its defaults learn slowly
+    tables = {each.table: each.figures for each in paper.measure(LEARNERS[method], corpus, 0)}
     assert tables["hashtag clustering"]["neighbour precision"] > 0.5  # 0.7 at best, 0.3 by chance
     assert tables.get("post clustering", {"neighbour precision": 1})["neighbour precision"] > 0.8
 

@@ -1,3 +1,5 @@
+from itertools import count
+
 import numpy as np
 import pytest
 
@@ -28,6 +30,18 @@ def test_every_post_is_tested_without_its_hashtags_before_it_is_learned(experime
     spy = Spy()
     experiment(lambda seed: spy, planted(), 0)
     assert spy.learned == planted().distinct().fingerprints.tolist()
+
+
+def test_churn_is_the_share_of_neighbours_that_a_refresh_replaces():
+    class Sliding(Spy):
+        calls = count()
+
+        def neighbors(self, hashtags, k):
+            return np.tile(np.arange(k) + next(self.calls), (len(hashtags), 1))
+
+    [measured] = suggestion.replay(lambda seed: Sliding(), planted(), 0)
+    assert measured.figures["churn"] == pytest.approx(0.1)
+    assert measured.series["churn"] == pytest.approx([0.1] * 99)
 
 
 def test_recall_is_by_post_and_passes_over_posts_without_hashtags():
