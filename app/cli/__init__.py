@@ -19,6 +19,7 @@ COMMANDS = {
     "run": "run:run",
     "replay": "run:replay",
     "refresh": "run:refresh",
+    "forward": "forward:forward",
     "serve": "serve:serve",
     "neighbors": "queries:neighbors",
     "suggest": "embeddings:suggest",

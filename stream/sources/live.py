@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Sequence
 
-from ...model.errors import Unavailable
+from ...model.errors import TagtideError
 from ...model.records import Move, Record, Rejected
 from ..formats.limits import KEPT_OF_OVERSIZED
 from ..formats.parser import Parser
@@ -85,7 +85,7 @@ class Listener:
             elif attempt < _FIRST_ATTEMPTS:
                 self._stopped.wait(0.25)
             else:
-                raise Unavailable(
+                raise TagtideError(
                     f"cannot reach {self._feed.name} ({failure}): check the address and network"
                 )
 

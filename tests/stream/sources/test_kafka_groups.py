@@ -21,7 +21,7 @@ def test_workers_share_the_partitions_and_take_over_from_one_that_leaves(kafka, 
     sent, shares = 0, [set(), set()]
     for _ in trying(lambda: [len(share) for share in shares] == [2, 2]):
         kafka.produce(topic, plain(numbered(sent, sent := sent + 4)))
-        shares = [set(), set()]
+        shares[:] = set(), set()
         for _ in trying(lambda sent=sent: len(keeper.texts) == sent):
             for worker, share in zip(workers, shares, strict=True):
                 if keeper.commit(worker, reading := worker.read(100, 0.3)):
@@ -57,7 +57,7 @@ def test_a_worker_that_wakes_after_losing_its_partitions_commits_nothing_twice(b
     assert keeper.gaps == []
 
 
-def test_until_end_waits_for_the_partitions_of_a_worker_that_died(broker, keeper, caplog):
+def test_until_end_waits_for_the_partitions_of_a_worker_that_died(broker, keeper):
     topic = broker.create_topic()
     with Gateway(broker) as gateway:
         doomed = keeper.open(gateway.url(topic, QUERY), shared=True)
