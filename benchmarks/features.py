@@ -1,0 +1,175 @@
+"""Times every question through the command line, Python, HTTP and SQL, on a store that exists.
+
+    python benchmarks/features.py STORE.db
+
+A command is a whole process on its second run. The other three are the median of calls after the first, on
+an open store or connection. The floors are a bare import, an empty endpoint and `SELECT 1`.
+"""
+
+import argparse
+import os
+import sqlite3
+import sys
+import tempfile
+from collections import deque
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote, urlsplit
+
+from timing import TAGTIDE, call, describe_machine, process, verdict
+
+import tagtide
+from tagtide.app.http.server import serving
+
+TEXT = "Apple and Microsoft ask the Senate for help with vaccines and new schools"
+
+
+class Feature(NamedTuple):
+    command: list[str]
+    python: Callable[[], object] | None = None
+    http: str | None = None
+    sql: str | None = None
+
+
+def features(tide: tagtide.Tagtide, folder: str) -> dict[str, Feature]:
+    tag, text = tide.complete("", 3)[-1].hashtag, quote(TEXT)
+    at, nowhere = f"/v1/hashtags/{quote(tag)}", ["-o", os.devnull]
+    concept = tide.hashtag_concepts(tag).concepts[0].concept
+    return {
+        "neighbors": Feature(
+            ["neighbors", tag],
+            partial(tide.neighbors, tag),
+            f"{at}/neighbors",
+            f"SELECT neighbor, score FROM hashtag_neighbors WHERE hashtag = '{tag}' ORDER BY rank",
+        ),
+        "neighbors, why": Feature(
+            ["neighbors", tag, "--why"], partial(tide.explain_neighbors, tag), f"{at}/neighbors/explained"
+        ),
+        "concepts": Feature(
+            ["concepts", TEXT],
+            partial(tide.concepts, TEXT),
+            f"/v1/concepts?text={text}",
+            "SELECT concept, score FROM post_concepts WHERE post = 500",
+        ),
+        "hashtag's concepts": Feature(
+            ["concepts", "--hashtag", tag], partial(tide.hashtag_concepts, tag), f"{at}/concepts"
+        ),
+        "kb show": Feature(["kb", "show", "apple"], partial(tide.term, "apple"), "/v1/terms/apple"),
+        "suggest": Feature(["suggest", TEXT], partial(tide.suggest, TEXT), f"/v1/suggest?text={text}"),
+        "topics": Feature(["topics"], tide.topics, "/v1/topics"),
+        "status": Feature(["status"], tide.status, "/v1/status"),
+        "hashtag": Feature(
+            ["hashtag", tag],
+            partial(tide.overview, tag),
+            at,
+            f"SELECT * FROM hashtag_counts WHERE hashtag = '{tag}'",
+        ),
+        "words": Feature(["words", tag], partial(tide.related_words, tag), f"{at}/words"),
+        "examples": Feature(
+            ["examples", tag],
+            partial(tide.example_posts, tag),
+            f"{at}/posts",
+            f"SELECT text FROM posts_by_hashtag WHERE hashtag = '{tag}' LIMIT 10",
+        ),
+        "volume": Feature(
+            ["volume", tag],
+            partial(tide.volume, tag),
+            f"{at}/volume",
+            f"SELECT day, posts FROM hashtag_daily WHERE hashtag = '{tag}'",
+        ),
+        "search": Feature(
+            ["search", TEXT], partial(tide.search_hashtags, TEXT), f"/v1/search/hashtags?q={text}"
+        ),
+        "search posts": Feature(
+            ["search", TEXT, "--posts"], partial(tide.search_posts, TEXT), f"/v1/search/posts?q={text}"
+        ),
+        "search by concept": Feature(
+            ["search", "--concept", concept],
+            partial(tide.hashtags_by_concept, concept),
+            f"/v1/concepts/{quote(concept)}/hashtags",
+        ),
+        "complete": Feature(["complete", "co"], partial(tide.complete, "co"), "/v1/hashtags?prefix=co"),
+        "sppmi": Feature(["sppmi", "today"], partial(tide.sppmi, "today"), "/v1/words/today/sppmi"),
+        "trends": Feature(["trends"], tide.trends, "/v1/trends"),
+        "compare": Feature(["compare", tag], partial(tide.compare, tag), f"{at}/compare"),
+        "expand": Feature(["expand", tag], partial(tide.expand, [tag]), f"/v1/expand?seed={quote(tag)}"),
+        "variants": Feature(["variants"], tide.variants, "/v1/variants"),
+        "map": Feature(["map"], tide.hashtag_map, "/v1/map"),
+        "export vectors": Feature(["export", "vectors", "--kind", "hashtag", *nowhere], tide.vectors),
+        "export counts": Feature(
+            ["export", "counts", "--relation", "hashtag-word", *nowhere],
+            lambda: deque(tide.counts("hashtag-word"), 0),
+        ),
+        "export graph": Feature(["export", "graph", "-o", f"{folder}/graph.gexf"]),
+        "export posts": Feature(["export", "posts", "-o", f"{folder}/posts.parquet"]),
+        "check": Feature(["check"]),
+    }
+
+
+def fetch(server: HTTPConnection, path: str) -> None:
+    server.request("GET", path)
+    answer = server.getresponse()
+    body = answer.read()
+    if answer.status != 200:
+        raise RuntimeError(f"{path}: {body.decode()}")
+
+
+def measure(db: Path) -> None:
+    def row(name: str, command: list[str | Path], *calls: Callable[[], object] | None) -> float:
+        cost = process(command)
+        cost = min(cost, process(command, 4 if cost.wall < 1.5 else 1)) if cost.wall < 5 else cost
+        cells = [f"{call(action, 0.3) * 1000:,.2f}" if action else "" for action in calls]
+        print(
+            f"| {name} | {cost.wall:.2f} | {cost.cpu:.2f} | {cost.megabytes:,.0f} | {' | '.join(cells)} |",
+            flush=True,
+        )
+        return cost.wall
+
+    print(
+        "| Feature | Command, wall s | CPU s | Peak MB | Python ms | HTTP ms | SQL ms |\n" + "|---" * 7 + "|"
+    )
+    with (
+        tagtide.open(db) as tide,
+        serving(tide) as url,
+        closing(sqlite3.connect(db)) as plain,
+        tempfile.TemporaryDirectory() as folder,
+    ):
+
+        def over_http(path: str | None) -> Callable[[], None] | None:
+            return partial(fetch, HTTPConnection(urlsplit(url).netloc), path) if path else None
+
+        def in_sql(sql: str | None) -> Callable[[], object] | None:
+            return (lambda: plain.execute(sql).fetchall()) if sql else None
+
+        floors = {
+            "neighbors": ("import sqlalchemy", over_http("/healthz"), in_sql("SELECT 1")),
+            "concepts": ("import numba, sqlalchemy", None, None),
+        }
+        floor = {
+            name: row(f"`{code}`", [sys.executable, "-c", code], None, *rest)
+            for name, (code, *rest) in floors.items()
+        }
+        walls = {
+            name: row(
+                name,
+                [*TAGTIDE, *each.command, "--db", db],
+                each.python,
+                over_http(each.http),
+                in_sql(each.sql),
+            )
+            for name, each in features(tide, folder).items()
+        }
+    for name, seconds in floor.items():
+        ratio = walls[name] / seconds
+        verdict(f"`tagtide {name}` beside its imports", f"{ratio:.2f} times", "within 2", ratio <= 2)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("db", type=Path)
+    describe_machine()
+    measure(parser.parse_args().db)
