@@ -2,8 +2,10 @@
 
 import re
 import threading
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import quote
 
 import msgspec
@@ -18,11 +20,15 @@ from ..model.text.tokenizer import Tokenizer
 from ..model.vectors import Vectors
 from ..state import schema, versions
 from ..state.archive import StoredPosts
+from ..state.queries.curation import Rules, read_rules
 from ..state.status import model_version
 from ..state.store import Store, read_head
 from ..state.vocabulary import ids_of
 
 MAX_RESULTS = 1000
+
+_POSTS_A_HASHTAG = 30
+"""The usual spellings of a topic's stems are looked up in these."""
 
 _UNSAFE_IN_KEY = re.compile(r"[\s%\x00-\x1f\x7f]")
 
@@ -37,7 +43,7 @@ class Suggestion:
 @dataclass(frozen=True, slots=True)
 class Topic:
     words: list[str]
-    """Stems, the most telling first."""
+    """The most telling first."""
     hashtags: list[str]
     uses: int
     """Of all the topic's hashtags, not only those shown."""
@@ -58,24 +64,28 @@ class EmbeddingQueries:
             tokens = self._tokenizer.tokenize(texts)
             named_words, named_hashtags = tokens.words(), tokens.hashtags()
         with self._store.read() as connection:
-            embeddings = self._embeddings(connection)
+            embeddings = self.current(connection)
             words = _ids(connection, schema.words, named_words)
             hashtags = _ids(connection, schema.hashtags, named_hashtags)
-            ids, chances = embeddings.suggest(words, k, hashtags)
+            rules = read_rules(connection)
+            spare = min(len(rules.muted) + len(rules.merged), MAX_RESULTS)
+            ids, chances = embeddings.suggest(words, k + spare, hashtags)
             names = versions.names(connection, "hashtag", np.unique(ids))
         # With nothing known in a text, the model could only name what is popular.
         ids[~(_any_known(embeddings.words.ids, words) | _any_known(embeddings.hashtags.ids, hashtags))] = 0
-        return [
-            [
-                Suggestion(names[i], float(f"{chance:.4g}"))
-                for i, chance in zip(*row, strict=True)
-                if i in names
-            ]
-            for row in zip(ids.tolist(), chances.tolist(), strict=True)
-        ]
+        results = []
+        for row, row_chances, own in zip(ids.tolist(), chances.tolist(), named_hashtags.lists(), strict=True):
+            shown = _shown(zip(map(names.get, row), row_chances, strict=True), rules)
+            for name in own:
+                del shown[rules.canonical(name)]
+            results.append(
+                [Suggestion(name, float(f"{chance:.4g}")) for name, chance in shown.most_common(k)]
+            )
+        return results
 
     def topics(self, count: int, top: int, by: str) -> list[Topic]:
         from ..model.embedding.topics import by_cluster, by_dimension  # scipy.cluster is slow to import
+        from .queries.snapshot import Snapshot
 
         _check_count("the number of topics", count)
         _check_count("top", top)
@@ -83,13 +93,23 @@ class EmbeddingQueries:
         if by not in finders:
             raise TagtideError(f"topics are found by cluster or by dimension, not by {by!r}")
 
-        def named(kind: str, ids: Array) -> list[str]:
-            names = versions.names(connection, kind, ids)
-            return [names[i] for i in ids.tolist() if i in names]
-
         with self._store.read() as connection:
-            found = finders[by](self._embeddings(connection), count, top)
-            return [Topic(named("word", t.words), named("hashtag", t.hashtags), t.uses) for t in found]
+            found = finders[by](self.current(connection), count, top)
+            none = np.empty(0, np.int64)
+            hashtags = np.unique(np.concatenate([none, *(topic.hashtags for topic in found)]))
+            names, rules = versions.names(connection, "hashtag", hashtags), read_rules(connection)
+            words = Snapshot(connection).readable(
+                [word for topic in found for word in topic.words.tolist()],
+                StoredPosts(connection).latest(hashtags, _POSTS_A_HASHTAG),
+            )
+        return [
+            Topic(
+                [words[word] for word in topic.words.tolist() if word in words],
+                list(_shown(((names.get(hashtag), 1) for hashtag in topic.hashtags.tolist()), rules)),
+                topic.uses,
+            )
+            for topic in found
+        ]
 
     def vectors(self, kind: str) -> Vectors:
         """Those of hashtags and words come most used first, as word2vec's readers expect."""
@@ -103,7 +123,7 @@ class EmbeddingQueries:
         return Vectors(names, matrix, uses)
 
     def vector_lines(self, kind: str) -> Iterator[str]:
-        """word2vec's text format. White space and `%` in a name are percent-encoded, as it cannot hold the first."""
+        """word2vec's text format, which splits at white space: in a name, that and `%` are percent-encoded."""
         with self._store.read() as connection:
             count, dimensions, chunks = _vectors(connection, kind)
             yield f"{count} {dimensions}\n"
@@ -113,7 +133,8 @@ class EmbeddingQueries:
                     values = msgspec.json.encode(vector.astype(np.float64).round(6).tolist())
                     yield f"{key} {values[1:-1].replace(b',', b' ').decode()}\n"
 
-    def _embeddings(self, connection: Connection) -> Embeddings:
+    def current(self, connection: Connection) -> Embeddings:
+        """The latest version in this snapshot, for suggestions, topics and the vectors of texts."""
         version = model_version(connection)
         with self._lock:
             if self._loaded is None or self._loaded[0] != version:
@@ -145,6 +166,15 @@ def _ids(connection: Connection, table: Table, named: Named) -> Ragged:
     """The store's ids; 0 for a name that it does not have."""
     ids = ids_of(connection, table, named.names)
     return named.ids.through(np.array([ids.get(name, 0) for name in named.names], np.int32))
+
+
+def _shown(scored: Iterable[tuple[str | None, float]], rules: Rules) -> Counter[str]:
+    """Without erased and muted hashtags, and with merged spellings added up."""
+    totals: Any = Counter()
+    for name, score in scored:
+        if name and (shown := rules.shown(name)):
+            totals[shown] += score
+    return totals
 
 
 def _any_known(ids: Array, rows: Ragged) -> Array:

@@ -63,7 +63,7 @@ class StoredTables(Mapping[str, Table]):
 def stage(
     store: Store, version: int, tables: Mapping[str, Table], earlier: Mapping[str, Table], manifest: Manifest
 ) -> Manifest:
-    """Write what `tables` have that the `earlier` ones, stored under `manifest`, lack. No reader sees it yet."""
+    """Write, unseen by readers, how `tables` differ from the `earlier` ones, which `manifest` lists."""
     token, staged = uuid.uuid4().hex, {}
     waiting: list[dict[str, object]] = []
     size = 0

@@ -1,4 +1,4 @@
-"""Model versions. One transaction publishes a version with its neighbour lists, so a reader sees exactly one."""
+"""Model versions. One transaction publishes a version and its neighbour lists, so a reader sees one."""
 
 from dataclasses import dataclass
 from typing import Any

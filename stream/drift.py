@@ -11,7 +11,7 @@ _SAMPLE = 256
 """At most so many posts of a batch are scored, evenly spaced."""
 
 _SPREAD = 0.25
-"""About the standard deviation of the loss. ADWIN is slow to see a change in values of less than unit spread."""
+"""About the standard deviation of the loss. ADWIN is slow to see a change in values of little spread."""
 
 
 class HasEmbeddings(Protocol):

@@ -31,7 +31,7 @@ class _Published:
 
 
 class Refresher:
-    """Keeps the model in memory between refreshes. The store is the authority: memory only saves reading it."""
+    """Keeps the model in memory between refreshes. The store is the authority; memory only saves reading."""
 
     def __init__(self, store: Store, settings: EmbeddingSettings | None = None) -> None:
         self.settings = settings or EmbeddingSettings()
@@ -53,17 +53,19 @@ class Refresher:
                 return versions.named(connection, "word", published.model.word_vectors())
             return versions.load_vectors(connection, "word") if version else None
 
-    def prepare(self) -> Callable[[], int] | None:
+    def prepare(self, neighbors: bool = True) -> Callable[[], int] | None:
         """Take a snapshot of the store, and return the job that learns it; None if there is nothing new.
 
         The job may run in another thread, once, and one at a time. It returns the number of its version,
-        or raises Unavailable if another worker published first.
+        or raises Unavailable if another worker published first. Without `neighbors` the version is cheaper,
+        and leaves the earlier lists standing until a refresh with them.
         """
         with ExitStack() as opened:
             connection = opened.enter_context(self._store.read())
             batch, version = read_head(connection).batch, versions.latest(connection)
             base = version if version and version.settings == self.settings else None
-            if not StoredPosts(connection).changed(base.last_batch if base else 0, batch):
+            owed = neighbors and base is not None and base.summary["lists_changed"] is None
+            if not owed and not StoredPosts(connection).changed(base.last_batch if base else 0, batch):
                 return None
             snapshot = opened.pop_all()
 
@@ -75,7 +77,7 @@ class Refresher:
                 since = base.last_batch if base else 0
                 removed = [changes.removed_since(connection, since)] if base else []
                 model.read(changes.added_since(connection, since), removed, StoredPosts(connection))
-            model.train()
+            model.train(neighbors)
             return self._publish(model, before, version.number + 1 if version else 1, batch, started)
 
         return job
@@ -95,12 +97,16 @@ class Refresher:
     ) -> int:
         tables, earlier = model.embeddings.tables, before.model.embeddings.tables if before else {}
         manifest = model_tables.stage(self._store, number, tables, earlier, before.manifest if before else {})
-        lists = _lists(tables["neighbors"], earlier.get("neighbors"))
+        lists = (
+            _lists(tables["neighbors"], earlier.get("neighbors"))
+            if "neighbors" in tables
+            else Lists([], [], [])
+        )
         summary = {
             "hashtags": len(tables["hashtags"]),
             "words": len(tables["words"]),
             "posts": len(model.windows.posts),
-            "lists_changed": len(lists.hashtags),
+            "lists_changed": len(lists.hashtags) if "neighbors" in tables else None,
             "warm": before is not None,
             "seconds": round(time.perf_counter() - started, 3),
             "progress": asdict(model.progress),

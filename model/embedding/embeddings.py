@@ -12,7 +12,7 @@ from .neighbors import unpack
 from .network import known, matrix
 from .parameters import centred, unit
 from .settings import NEIGHBORS, EmbeddingSettings
-from .suggestion import Suggester
+from .suggestion import Suggester, rarity
 from .table import Table, locate
 
 _BLOCK = 128
@@ -54,7 +54,7 @@ class Embeddings:
         return unit(matrix(places, len(self.words.ids), self._rarity[places.values]) @ self.words.matrix)
 
     def post_vectors(self, posts: PostIds) -> Array:
-        """Folded in from words and hashtags. The paper's objectives give the trained vector where there is one."""
+        """Folded in from words and hashtags, unless one of the paper's objectives has trained it."""
         if self.settings.uses("hashtag-post"):
             vectors = self._folded(posts.words, posts.hashtags)
         else:
@@ -119,9 +119,8 @@ class Embeddings:
 
     @cached_property
     def _rarity(self) -> Array:
-        uses = self.words.uses
-        return np.log1p(uses.sum() / 10 / uses).astype(np.float32)
+        return rarity(self.words.uses)
 
     @cached_property
     def _suggester(self) -> Suggester:
-        return Suggester(self.tables)
+        return Suggester(self.tables, self.settings)

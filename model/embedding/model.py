@@ -17,9 +17,13 @@ from .parameters import unit
 from .profiles import profiles, summed_up
 from .settings import EmbeddingSettings
 from .table import Table, locate
-from .windows import Archive, Windows
+from .windows import UNTAGGED, Archive, Windows
 
-K = dict(rebuild=0.2, rehearse=1.0)
+REBUILD_SHARE = 0.2
+"""Once this share of the windows has changed, every hashtag is trained on a little and described anew."""
+
+_UNTAGGED_WEIGHT = 0.1
+"""Posts with no hashtag move the words, and so count a little towards that."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,17 +93,18 @@ class EmbeddingModel:
         self.windows = windows.bounded(settings)
 
     def train(self, neighbors: bool = True) -> None:
-        """Make the next version. Without `neighbors` it has no lists, and the next that does makes all anew."""
+        """Make the next version. Without `neighbors` it has no lists, and the next makes all anew."""
         old = self._embeddings.tables if self._embeddings else {}
         network = Network(self.windows, self.settings)
         lengths = network.members.lengths
         described = locate(old["hashtags"].ids, network.hashtags) >= 0 if old else lengths < 0
         fresh = np.where(described, np.minimum(network.fresh, lengths), lengths)
-        backlog = self.progress.backlog + float(fresh.sum())
-        rebuild = backlog >= K["rebuild"] * lengths.sum()
+        untagged = self.windows.fresh[self.windows.ids == UNTAGGED].sum()
+        backlog = self.progress.backlog + float(fresh.sum() + _UNTAGGED_WEIGHT * untagged)
+        rebuild = backlog >= REBUILD_SHARE * lengths.sum()
         shares = fresh / lengths
         if rebuild:
-            shares = np.maximum(shares, K["rebuild"] * K["rehearse"])
+            shares = np.maximum(shares, REBUILD_SHARE)
         with plain_blas():
             tables = self._trained(old, network, shares, rebuild)
             if not all(table.is_finite() for table in tables.values()):
@@ -132,8 +137,9 @@ class EmbeddingModel:
             vectors = Table(
                 network.hashtags[rows], {"vector": unit(tables["hashtag_vectors"]["vector"][rows])}
             )
-        changed = Table(vectors.ids, {"vector": vectors["vector"], "uses": network.uses[rows]})
-        tables["hashtags"] = old.get("hashtags", changed).patched(network.hashtags, changed)
+        earlier = Table(old["hashtags"].ids, {"vector": old["hashtags"]["vector"]}) if old else vectors
+        matrix = earlier.patched(network.hashtags, vectors)["vector"]
+        tables["hashtags"] = Table(network.hashtags, {"vector": matrix, "uses": network.uses})
         tables["words"] = Table(network.words, {"uses": network.word_counts[network.words]})
         tables["windows"] = self.windows.table()
         return tables

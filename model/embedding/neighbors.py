@@ -1,5 +1,6 @@
 """Every hashtag's nearest neighbours, kept exact by patching the lists from the hashtags that changed."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -7,53 +8,80 @@ import numpy as np
 from ..ragged import Array, Ragged
 from .cores import side_by_side
 from .network import matrix
-from .selection import ID_MASK, SCALE, add_sparse, fill_lists, offer_to_lists
+from .selection import ID_MASK, SCALE, SLACK, add_sparse, offer
 from .settings import NEIGHBORS
 from .table import Table, locate
 
-K = dict(dense=0.25)
+VECTOR_SHARE = 0.3
+"""Of a score, the part that is the cosine of the vectors. The rest is the cosine of the profiles."""
 
 _DEPTH = NEIGHBORS + 14
 """A list has spare entries, so that it seldom runs short when some of its hashtags move away."""
 
-_BLOCK = 128
+_BLOCK = 256
+_SMALLEST_TILE = 2048
+_MOST_TILES = 24
 
 
 class FeatureIndex:
-    """For each feature, the hashtags that have it in their profile."""
+    """For each feature under `width`, the rows that have it."""
 
-    def __init__(self, profiles: Table) -> None:
-        features = profiles.ragged("features")
-        self.width = int(features.values.max(initial=0)) + 1
-        self._index = matrix(features, self.width, profiles.ragged("weights").values).tocsc()
+    def __init__(self, features: Ragged, weights: Array, width: int) -> None:
+        self._index = matrix(features, width, weights).tocsc()
 
     def add_products(self, scores: Array, features: Ragged, weights: Array) -> None:
-        """Add to `scores[i, j]` the product of row `i`, with features under `width`, and hashtag `j`'s profile."""
+        """Add to `scores[i, j]` the product of row `i` of these and row `j` of the index."""
         index = self._index
         add_sparse(
             scores, features.offsets, features.values, weights, index.indptr, index.indices, index.data
         )
 
 
+def numbered(features: Ragged) -> tuple[Array, Ragged]:
+    """The distinct features, and the rows as places among them: ids grow for ever, and an index must not."""
+    present = np.zeros(features.values.max(initial=0) + 1, bool)
+    present[features.values] = True
+    return present.nonzero()[0], features.through(present.cumsum(dtype=np.int32) - 1)
+
+
 class Similarity:
-    """The score of two hashtags: a mean of the cosines of their vectors and, if they have them, their profiles."""
+    """The score of two hashtags. With no profiles, as under the paper's objectives, the vectors' cosine.
+
+    It is computed for one tile of hashtags at a time, which fits the processor's cache.
+    """
 
     def __init__(self, hashtags: Table, profiles: Table | None) -> None:
         self.ids = hashtags.ids
+        size = max(_SMALLEST_TILE, -(-len(self.ids) // _MOST_TILES))
+        self.tiles = [
+            slice(start, min(start + size, len(self.ids))) for start in range(0, len(self.ids), size)
+        ]
         self._vectors = hashtags["vector"]
-        self._sparse = (profiles, FeatureIndex(profiles)) if profiles else None
+        self._indexes = []
+        if profiles:
+            distinct, self._features = numbered(profiles.ragged("features"))
+            self._weights = profiles.ragged("weights")
+            for tile in self.tiles:
+                offsets = self._features.offsets[tile.start : tile.stop + 1]
+                cells = slice(offsets[0], offsets[-1])
+                features = Ragged(offsets - offsets[0], self._features.values[cells])
+                self._indexes.append(FeatureIndex(features, self._weights.values[cells], len(distinct)))
 
     def scores(self, rows: Array) -> Array:
         """Of these hashtags with all."""
-        if not self._sparse:
-            return self._vectors[rows] @ self._vectors.T
-        scores = (self._vectors[rows] * np.float32(K["dense"])) @ self._vectors.T
-        profiles, index = self._sparse
-        own = profiles.take(rows)
-        index.add_products(
-            scores, own.ragged("features"), own.ragged("weights").values * np.float32(1 - K["dense"])
-        )
-        return scores
+        return np.hstack([scores for _, scores in self.tile_scores(rows, range(len(self.tiles)))])
+
+    def tile_scores(self, rows: Array, tiles: Iterable[int]) -> Iterator[tuple[slice, Array]]:
+        """Of these hashtags with each of these tiles."""
+        if not self._indexes:
+            yield from ((self.tiles[i], self._vectors[rows] @ self._vectors[self.tiles[i]].T) for i in tiles)
+            return
+        vectors, features = self._vectors[rows] * np.float32(VECTOR_SHARE), self._features.take(rows)
+        weights = self._weights.take(rows).values * np.float32(1 - VECTOR_SHARE)
+        for i in tiles:
+            scores = vectors @ self._vectors[self.tiles[i]].T
+            self._indexes[i].add_products(scores, features, weights)
+            yield self.tiles[i], scores
 
 
 def unpack(keys: Array) -> tuple[Array, Array]:
@@ -63,32 +91,55 @@ def unpack(keys: Array) -> tuple[Array, Array]:
 
 def neighbor_lists(similarity: Similarity, old: Table | None, changed: Array) -> Table:
     """`changed` are the rows whose vector or profile is not the one from which `old` was made."""
-    ids = similarity.ids
-    keys, floors = np.zeros((len(ids), _DEPTH), np.int64), np.zeros(len(ids), np.int64)
-    short = np.arange(len(ids))
-    if old and 2 * len(changed) < len(ids):
+    lists = _Lists(similarity)
+    if old and 2 * len(changed) < len(similarity.ids):
+        lists.patch(old, changed)
+    else:
+        lists.build()
+    return Table(similarity.ids, {"keys": lists.keys, "floor": lists.floors})
+
+
+class _Lists:
+    def __init__(self, similarity: Similarity) -> None:
+        self._similarity, count = similarity, len(similarity.ids)
+        self.keys, self.floors = np.zeros((count, _DEPTH), np.int64), np.full(count, ID_MASK)
+        self._bars = np.zeros(count, np.float32)
+        self._closed = np.full(count, np.inf, np.float32)
+
+    def build(self) -> None:
+        """Score each pair of tiles once. The pairs of one turn have no tile, and so no list, in common."""
+        tiles = self._similarity.tiles
+        count = len(tiles)
+
+        def meet(i: int, j: int) -> None:
+            self._offer(np.arange(tiles[i].start, tiles[i].stop), [j], self._closed if i == j else self._bars)
+
+        for turn in range(count):
+            pairs = [(i, (turn - i) % count) for i in range(count)]
+            side_by_side([partial(meet, i, j) for i, j in pairs if i <= j])
+
+    def patch(self, old: Table, changed: Array) -> None:
+        """Take the changed hashtags out of every list, and offer them again."""
+        ids, everywhere = self._similarity.ids, range(len(self._similarity.tiles))
         steady = np.ones(len(ids), bool)
         steady[changed] = False
-        before = locate(old.ids, ids)
-        keys, floors = old["keys"][before], old["floor"][before]
-        keys[locate(ids[steady], unpack(keys.ravel())[0]).reshape(keys.shape) < 0] = 0
-        keys = np.ascontiguousarray(np.sort(keys)[:, ::-1])
-        bars = np.where(steady, ((floors >> 32) - 0.51) / SCALE, np.inf).astype(np.float32)
-        for rows in _blocks(changed):
-            scores = similarity.scores(rows)
-            fill_lists(scores, rows, ids, keys, floors)
-            offer_to_lists(scores, rows, ids, keys, floors, bars)
-        short = ((keys[:, NEIGHBORS - 1] == 0) & (floors > ID_MASK)).nonzero()[0]
+        before = locate(old.ids, ids[steady])
+        keys = old["keys"][before]
+        keys[locate(ids[steady], ID_MASK - (keys.ravel() & ID_MASK)).reshape(keys.shape) < 0] = 0
+        keys.sort()
+        self.keys[steady], self.floors[steady] = keys[:, ::-1], old["floor"][before]
+        self._bars[:] = ((self.floors >> 32) - SLACK) / SCALE
+        self._offer(changed, everywhere, np.where(steady, self._bars, self._closed))
+        short = ((self.keys[:, NEIGHBORS - 1] == 0) & (self.floors > ID_MASK)).nonzero()[0]
+        self.keys[short], self.floors[short], self._bars[short] = 0, ID_MASK, 0
+        self._offer(short, everywhere, self._closed)
 
-    def fill(rows: Array) -> None:
-        fill_lists(similarity.scores(rows), rows, ids, keys, floors)
-
-    side_by_side([partial(fill, rows) for rows in _blocks(short)])
-    return Table(ids, {"keys": keys, "floor": floors})
-
-
-def _blocks(rows: Array) -> list[Array]:
-    return [rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK)]
+    def _offer(self, rows: Array, tiles: Sequence[int], column_bars: Array) -> None:
+        ids = self._similarity.ids
+        for start in range(0, len(rows), _BLOCK):
+            block = rows[start : start + _BLOCK]
+            for tile, scores in self._similarity.tile_scores(block, tiles):
+                offer(scores, block, tile.start, column_bars[tile], ids, self.keys, self.floors, self._bars)
 
 
 def changed_lists(lists: Table, earlier: Table | None) -> tuple[Array, Array, Array]:

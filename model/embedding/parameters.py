@@ -8,7 +8,7 @@ from .table import Table, locate
 
 
 def grown(old: Table | None, ids: Array, dimensions: int, random: np.random.Generator | None) -> Table:
-    """A writable copy with a row for each of `ids`. New rows are small and random, or zero without `random`."""
+    """A writable copy with a row for each of `ids`. New rows are random, or zero without `random`."""
     before = locate(old.ids, ids) if old else np.full(len(ids), -1)
     if old:
         vectors, squares = old["vector"][before], old["squares"][before]
@@ -23,7 +23,7 @@ def grown(old: Table | None, ids: Array, dimensions: int, random: np.random.Gene
 
 
 def draw(cells: Ragged, weights: Array, quotas: Array, random: np.random.Generator) -> Array:
-    """Shuffled (row, column) pairs: `quotas[i]` from row `i` on average, in proportion to the cells' weights."""
+    """Shuffled (row, column) pairs: about `quotas[i]` from row `i`, in proportion to the weights."""
     edges = np.empty((int(quotas.sum()) + len(quotas), 2), np.int32)
     count = draw_edges(
         cells.offsets.astype(np.int64, copy=False),

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ..ragged import Array, Ragged
 from .network import Contexts, Network, cell_rows, matrix
@@ -12,7 +11,13 @@ from .selection import mark_heaviest
 from .settings import EmbeddingSettings
 from .table import Table, locate
 
-K = dict(F=128, hw=1.2, own=0.3, self=0.0, sm=0.0, ip=1.0, tf=1.0, mode=0, a=0.8)
+FEATURES = 128
+"""The most that a profile holds."""
+
+_HASHTAG_WEIGHT = 1.4
+"""A hashtag that occurs beside this one says more about it than a word does."""
+
+_SATURATION = 2.5
 
 
 def word_feature(ids: Array) -> Array:
@@ -23,53 +28,52 @@ def hashtag_feature(ids: Array) -> Array:
     return 2 * ids + 1
 
 
-def profiles(network: Network, contexts: Contexts, settings: EmbeddingSettings) -> Table:
-    """For each hashtag of `contexts`, its heaviest features, with weights of unit length."""
-    total = float(len(network.posts))
-    parts = []
-    for relation, counts, totals, name, scale in (
-        ("hashtag-word", contexts.words, network.word_counts, word_feature, 1.0),
-        ("hashtag-hashtag", contexts.hashtags, network.hashtag_counts, hashtag_feature, K["hw"]),
-    ):
-        weights = _weights(counts, contexts.sizes, totals, total, len(network.hashtags)) * np.float32(
-            scale * settings.uses(relation)
-        )
-        parts.append((Ragged(counts.indptr.astype(np.int64), name(counts.indices).astype(np.int32)), weights))
-    count = len(contexts.rows)
-    in_turn = np.arange(2 * count).reshape(2, count).T.ravel()
-    features = Ragged.concatenate([part for part, _ in parts]).take(in_turn)
-    weights = (
-        Ragged.concatenate([Ragged(part.offsets, values) for part, values in parts]).take(in_turn).values
+def as_features(words: Ragged, hashtags: Ragged) -> Ragged:
+    """Each row's words, then its hashtags."""
+    return _beside(
+        Ragged(words.offsets, word_feature(words.values)),
+        Ragged(hashtags.offsets, hashtag_feature(hashtags.values)),
     )
-    features = Ragged(np.ascontiguousarray(features.offsets[::2]), features.values)
+
+
+def _beside(first: Ragged, second: Ragged) -> Ragged:
+    in_turn = np.arange(2 * len(first)).reshape(2, -1).T.ravel()
+    return Ragged(first.offsets + second.offsets, Ragged.concatenate([first, second]).take(in_turn).values)
+
+
+def profiles(network: Network, contexts: Contexts, settings: EmbeddingSettings) -> Table:
+    """For each hashtag of `contexts`, its heaviest features, with weights of unit length.
+
+    A feature weighs by how often it occurs with the hashtag, and by how much likelier it is there than in any
+    post. One that occurs only once links nothing.
+    """
+    ids, weighed = [], []
+    for relation, counts, totals, scale in (
+        ("hashtag-word", contexts.words, network.word_counts, 1.0),
+        ("hashtag-hashtag", contexts.hashtags, network.hashtag_counts, _HASHTAG_WEIGHT),
+    ):
+        rarity = np.where(totals > 1, len(network.posts) / np.maximum(totals, 1), 0).astype(np.float32)
+        lift = counts.data / contexts.sizes[cell_rows(counts)] * rarity[counts.indices]
+        weights = np.log1p(_SATURATION * counts.data) * np.log1p(lift) * (scale * settings.uses(relation))
+        ids.append(Ragged(counts.indptr.astype(np.int64), counts.indices.astype(np.int32, copy=False)))
+        weighed.append(Ragged(ids[-1].offsets, weights))
+    features, weights = as_features(*ids), _beside(*weighed).values
     keep = np.zeros(len(weights), bool)
-    mark_heaviest(features.offsets, weights, K["F"], keep)
+    mark_heaviest(features.offsets, weights, FEATURES, keep)
     features, weights = features.where(keep), weights[keep]
-    lengths = np.sqrt(np.bincount(features.rows, weights * weights, count)).astype(np.float32)
+    lengths = np.sqrt(np.bincount(features.rows, weights * weights, len(features))).astype(np.float32)
     weights /= lengths.repeat(features.lengths)
     return Table(
         network.hashtags[contexts.rows], {"features": features, "weights": Ragged(features.offsets, weights)}
     )
 
 
-def _weights(counts: csr_array, sizes: Array, totals: Array, posts: float, tags: int) -> Array:
-    rarity = np.where(totals > 1, (posts + 1) / (totals + K["sm"] + 1e-9), 0).astype(np.float32)
-    if K["mode"] == 0:
-        w = np.log1p(counts.data / sizes[cell_rows(counts)] * rarity[counts.indices])
-    elif K["mode"] == 1:
-        w = np.log(np.maximum(rarity, 1))[counts.indices]
-    elif K["mode"] == 2:
-        w = (
-            np.log((tags + 1) / np.maximum(np.bincount(counts.indices, minlength=len(totals)), 1))
-            * (totals > 1)
-        ).astype("f")[counts.indices]
-    elif K["mode"] == 3:
-        w = np.log(np.maximum(1, (counts.data / sizes[cell_rows(counts)]) ** K["a"] * rarity[counts.indices]))
-    return np.log1p(counts.data * np.float32(K["tf"])) * w ** np.float32(K["ip"])
-
-
 def summed_up(profile: Table, tables: Mapping[str, Table], middle: Table | None) -> tuple[Table, Table]:
-    """The published vectors of these hashtags, and the centre that they are measured from."""
+    """The published vectors of these hashtags, and the centre that they are measured from.
+
+    A hashtag's vector is the weighted sum of its features' context vectors. So it is as good after three
+    posts as the features are, and follows the window at once.
+    """
     features, weights = profile.ragged("features"), profile.ragged("weights").values
     total = np.zeros((len(profile), tables["word_contexts"]["vector"].shape[1]), np.float32)
     for table, name in (
@@ -79,8 +83,5 @@ def summed_up(profile: Table, tables: Mapping[str, Table], middle: Table | None)
         places = locate(name(table.ids), features.values).astype(np.int32)
         present = Ragged(features.offsets, places).where(places >= 0)
         total += matrix(present, len(table), weights[places >= 0]) @ centred(table["vector"])
-    own = tables["hashtag_vectors"]
-    own = centred(own["vector"])[locate(own.ids, profile.ids)]
-    total = unit(total) + own * (np.float32(K["own"]) * (features.lengths > 0))[:, None]
     middle = middle or Table(np.zeros(1, np.int64), {"vector": centre(unit(total))[None]})
     return Table(profile.ids, {"vector": centred(total, middle["vector"])}), middle

@@ -11,6 +11,10 @@ from ..ragged import Array
 
 SCALE = 10_000
 ID_MASK = (1 << 32) - 1
+SLACK = 0.51
+"""A score this far under a key's, in ten-thousandths, cannot round up to it."""
+
+_STRIDE = 64
 
 
 @kernel
@@ -44,7 +48,7 @@ def mark_heaviest(offsets: Array, weights: Array, limit: int, keep: Array) -> No
 def add_sparse(
     scores: Array, offsets: Array, features: Array, weights: Array, starts: Array, holders: Array, held: Array
 ) -> None:
-    """Add to `scores` the product of sparse rows and an inverted index, in which a feature lists its holders."""
+    """Add to `scores` the product of sparse rows and an index that lists each feature's holders."""
     for row in range(len(scores)):
         line = scores[row]
         for cell in range(offsets[row], offsets[row + 1]):
@@ -54,37 +58,45 @@ def add_sparse(
 
 
 @kernel
-def _offer(keys: Array, floors: Array, row: int, key: int) -> None:
-    """`floors[row]` stays at or above the key of every hashtag that is not in the list."""
+def _insert(keys: Array, floors: Array, bars: Array, row: int, score: float, hashtag: int) -> None:
+    key = int(score * SCALE + 0.5) << 32 | ID_MASK - hashtag
     if key > floors[row]:
-        place = keys.shape[1] - 1
-        floors[row] = max(floors[row], min(key, keys[row, place]))
-        if key > keys[row, place]:
-            while place and keys[row, place - 1] < key:
-                keys[row, place] = keys[row, place - 1]
+        line, place = keys[row], keys.shape[1] - 1
+        floors[row] = max(floors[row], min(key, line[place]))
+        bars[row] = ((floors[row] >> 32) - SLACK) / SCALE
+        if key > line[place]:
+            while place > 0 and line[place - 1] < key:
+                line[place] = line[place - 1]
                 place -= 1
-            keys[row, place] = key
+            line[place] = key
 
 
 @kernel
-def fill_lists(scores: Array, rows: Array, ids: Array, keys: Array, floors: Array) -> None:
-    """Make the list of `rows[i]` anew from line `i` of `scores`."""
+def offer(
+    scores: Array,
+    rows: Array,
+    first: int,
+    column_bars: Array,
+    ids: Array,
+    keys: Array,
+    floors: Array,
+    bars: Array,
+) -> None:
+    """`scores[i, j]` is that of hashtags `rows[i]` and `first + j`. Offer each to the list of the other.
+
+    A list's floor stays at or above the key of every hashtag that it lacks, and its bar is the floor as a
+    score. Column `j` is offered only what reaches `column_bars[j]`.
+    """
+    width = scores.shape[1]
     for i in range(len(rows)):
         row, line = rows[i], scores[i]
-        keys[row] = 0
-        floors[row] = ID_MASK
-        bar = np.float32(0.5 / SCALE)
-        for other in range(len(line)):
-            if line[other] >= bar and other != row:
-                _offer(keys, floors, row, int(line[other] * SCALE + 0.5) << 32 | ID_MASK - ids[other])
-                bar = np.float32(((floors[row] >> 32) - 0.51) / SCALE)
-
-
-@kernel
-def offer_to_lists(scores: Array, rows: Array, ids: Array, keys: Array, floors: Array, bars: Array) -> None:
-    """Offer hashtag `rows[i]` to the list of each hashtag with which it scores at least that one's bar."""
-    for i in range(len(rows)):
-        line = scores[i]
-        for other in range(len(line)):
-            if line[other] >= bars[other]:
-                _offer(keys, floors, other, int(line[other] * SCALE + 0.5) << 32 | ID_MASK - ids[rows[i]])
+        for start in range(0, width, _STRIDE):
+            end, bar, any_reach = min(start + _STRIDE, width), bars[row], False
+            for j in range(np.uint64(start), np.uint64(end)):  # vectorises, and seldom finds one
+                any_reach |= (line[j] >= bar) | (line[j] >= column_bars[j])
+            if any_reach:
+                for j in range(start, end):
+                    if line[j] >= bars[row] and first + j != row:
+                        _insert(keys, floors, bars, row, line[j], ids[first + j])
+                    if line[j] >= column_bars[j]:
+                        _insert(keys, floors, bars, first + j, line[j], ids[row])

@@ -6,6 +6,7 @@ that is new, so a refresh costs what changed and a cold fit is the case in which
 """
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -17,17 +18,35 @@ from .cores import side_by_side
 from .network import Contexts, Network, known
 from .parameters import draw, draw_places, grown
 from .settings import EmbeddingSettings
-from .sgd import NEGATIVES, descend
+from .sgd import NEGATIVES, descend, descend_posts
 from .table import Table, locate
 
-K = dict(hw=25.0, wh=11.0, hh=40.0, ww=4.0, row=0.5, col=0.3, nw=0.5, nh=0.4, tp=1.0)
+SAMPLES = {"hashtag-word": 28.0, "hashtag-hashtag": 40.0, "hashtag-post": 26.0, "word-word": 4.0}
+"""In a cold fit, a hashtag or word has so many samples times the square root of its count in the relation."""
+
+_UNTAGGED_WEIGHT = 12.0
+"""Word-word is all that learns from a post with no hashtag, and so takes more samples from it."""
+
+_DAMPING = 0.3
+"""A context is drawn in proportion to its count with the hashtag over this power of its total."""
+
 _ROUND = 600_000
 """Relations take turns after about this many samples."""
 _FEWEST_ROUNDS = 4
 _MOST_NOISE = 1 << 19
 
-Edges = Callable[[float, np.random.Generator], Array]
-"""Draws a given share of a relation's (source, target) samples."""
+_TURNS = (("hashtag-word", "hashtag-post"), ("hashtag-hashtag", "word-word"))
+"""The relations of a turn have no table in common, so they run at once and still reproducibly."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Relation:
+    source: str
+    target: str
+    samples: float
+    edges: Callable[[float, np.random.Generator], Array]
+    """Draws a given share of the samples, as (source, target) rows."""
+    descend: Callable[..., None]
 
 
 def train(
@@ -45,84 +64,101 @@ def train(
         for kind, ids in (("hashtag", network.hashtags), ("word", network.words))
         for role, start in (("vectors", random), ("contexts", None))
     }
-    shares = shares * settings.effort
-    relations: dict[tuple[str, str], tuple[float, Edges]] = {}
-    if settings.uses("hashtag-word"):
-        cells = _Cells(contexts.rows, contexts.words, network.words, network.word_counts, shares)
-        relations["hashtag", "word"] = cells.edges(K["hw"])
-        relations["word", "hashtag"] = cells.edges(K["wh"], backwards=True)
-    if settings.uses("hashtag-hashtag"):
-        cells = _Cells(contexts.rows, contexts.hashtags, network.hashtags, network.hashtag_counts, shares)
-        relations["hashtag", "hashtag"] = cells.edges(K["hh"])
-    if settings.uses("word-word"):
-        relations["word", "word"] = _near_words(network, new_posts, K["ww"] * settings.effort)
-    samples = sum(count for count, _ in relations.values())
+    relations = _relations(network, contexts, shares, new_posts, settings)
+    samples = sum(relation.samples for relation in relations.values())
     rounds = max(_FEWEST_ROUNDS, round(samples / _ROUND))
     noise_size = min(_MOST_NOISE, NEGATIVES * samples + 100)
     noise = {
-        "word": draw_places(network.word_counts[network.words] ** K["nw"], noise_size, random),
-        "hashtag": draw_places(network.members.lengths ** K["nh"], noise_size, random),
+        "word": draw_places(network.word_counts[network.words] ** 0.5, noise_size, random),
+        "hashtag": draw_places(network.members.lengths**0.4, noise_size, random),
     }
-    randoms = dict(zip(relations, random.spawn(len(relations)), strict=True))
 
-    def step(source: str, target: str) -> None:
-        own = randoms[source, target]
-        edges = relations[source, target][1](1 / rounds, own)
+    def step(relation: _Relation, random: np.random.Generator) -> None:
+        edges, negatives = relation.edges(1 / rounds, random), noise[relation.target]
         if len(edges):
-            vectors, others = trained[f"{source}_vectors"], trained[f"{target}_contexts"]
-            start = int(own.integers(len(noise[target])))
-            descend(
-                edges,
-                noise[target],
-                start,
-                vectors["vector"],
-                vectors["squares"],
-                others["vector"],
-                others["squares"],
-            )
+            own, other = trained[f"{relation.source}_vectors"], trained[f"{relation.target}_contexts"]
+            parameters = own["vector"], own["squares"], other["vector"], other["squares"]
+            relation.descend(edges, negatives, int(random.integers(len(negatives))), *parameters)
 
-    # The two relations of a turn have no table in common.
-    turns = ((("hashtag", "word"), ("word", "hashtag")), (("hashtag", "hashtag"), ("word", "word")))
+    randoms = dict(zip(relations, random.spawn(len(relations)), strict=True))
     for _ in range(rounds):
-        for turn in turns:
-            side_by_side([partial(step, *relation) for relation in turn if relation in relations])
+        for turn in _TURNS:
+            steps = [partial(step, relations[name], randoms[name]) for name in turn if name in relations]
+            side_by_side(steps)
     return trained
 
 
-class _Cells:
-    """A relation between hashtags and the columns that have vectors. Common columns are damped."""
+def _relations(
+    network: Network, contexts: Contexts, shares: Array, new_posts: Array, settings: EmbeddingSettings
+) -> dict[str, _Relation]:
+    rates = {name: rate * settings.effort for name, rate in SAMPLES.items() if settings.uses(name)}
+    relations = {}
+    for target, counts, ids, totals in (
+        ("word", contexts.words, network.words, network.word_counts),
+        ("hashtag", contexts.hashtags, network.hashtags, network.hashtag_counts),
+    ):
+        if rate := rates.get(f"hashtag-{target}"):
+            relations[f"hashtag-{target}"] = _contexts(
+                target, contexts.rows, counts, ids, totals, rate * shares
+            )
+    if rate := rates.get("hashtag-post"):
+        relations["hashtag-post"] = _posts(network, contexts.rows, rate * shares)
+    if rate := rates.get("word-word"):
+        relations["word-word"] = _near_words(network, new_posts, rate)
+    return relations
 
-    def __init__(self, rows: Array, counts: csr_array, ids: Array, totals: Array, shares: Array) -> None:
-        self._rows = rows
-        self._cells = Ragged(counts.indptr.astype(np.int64), locate(ids, counts.indices).astype(np.int32))
-        damping = np.zeros(len(totals), np.float32)
-        damping[ids] = totals[ids] ** -K["col"]
-        self._weights = counts.data ** K["tp"] * damping[counts.indices]
-        self._quotas = (counts @ (damping > 0).astype(np.float32)) ** K["row"] * shares
 
-    def edges(self, rate: float, backwards: bool = False) -> tuple[float, Edges]:
-        def some(share: float, random: np.random.Generator) -> Array:
-            edges = draw(self._cells, self._weights, self._quotas * (rate * share), random)
-            edges[:, 0] = self._rows[edges[:, 0]]
-            return np.ascontiguousarray(edges[:, ::-1]) if backwards else edges
+def _contexts(
+    target: str, rows: Array, counts: csr_array, ids: Array, totals: Array, rates: Array
+) -> _Relation:
+    """From a hashtag to those of its words, or of its fellow hashtags, that have vectors."""
+    cells = Ragged(counts.indptr.astype(np.int64), locate(ids, counts.indices).astype(np.int32))
+    damping = np.zeros(len(totals), np.float32)
+    damping[ids] = totals[ids] ** -_DAMPING
+    weights = counts.data * damping[counts.indices]
+    quotas = rates * np.sqrt(counts @ (damping > 0).astype(np.float32))
 
-        return rate * self._quotas.sum(), some
+    def edges(share: float, random: np.random.Generator) -> Array:
+        drawn = draw(cells, weights, quotas * share, random)
+        drawn[:, 0] = rows[drawn[:, 0]]
+        return drawn
+
+    return _Relation("hashtag", target, quotas.sum(), edges, descend)
 
 
-def _near_words(network: Network, posts: Array, rate: float) -> tuple[float, Edges]:
-    """Words within `WINDOW` places. In a cold fit a word has `rate` times the root of its uses in samples."""
+def _posts(network: Network, rows: Array, rates: Array) -> _Relation:
+    """From a post, as the sum of its words, to the hashtag in whose window it is."""
+    members = network.members.take(rows)
+    weights, quotas = network.post_weights[members.values], rates * np.sqrt(members.lengths)
+    words, places = network.posts.words, np.full(len(network.word_counts), -1, np.int32)
+    places[network.words] = np.arange(len(network.words))
+
+    def edges(share: float, random: np.random.Generator) -> Array:
+        drawn = draw(members, weights, quotas * share, random)
+        return np.column_stack([drawn[:, 1], rows[drawn[:, 0]].astype(np.int32)])
+
+    return _Relation(
+        "word", "hashtag", quotas.sum(), edges, partial(descend_posts, words.offsets, words.values, places)
+    )
+
+
+def _near_words(network: Network, posts: Array, rate: float) -> _Relation:
+    """From a word to one within `WINDOW` places of it, in these posts."""
     words = known(network.words, network.posts.words.take(posts))
     weights = (network.word_counts[network.words].astype(np.float32) ** -0.5)[words.values]
     owners = np.arange(len(words), dtype=np.int32).repeat(words.lengths)
+    weights *= np.where(network.posts.hashtags.lengths[posts] > 0, 1, _UNTAGGED_WEIGHT).astype(np.float32)[
+        owners
+    ]
     count = rate * float(weights.sum())
 
-    def some(share: float, random: np.random.Generator) -> Array:
+    def edges(share: float, random: np.random.Generator) -> Array:
         here = draw_places(weights, count * share, random)
         first = np.maximum(words.offsets[owners[here]], here - WINDOW)
         last = np.minimum(words.offsets[owners[here] + 1] - 1, here + WINDOW)
         there = first + (random.random(len(here)) * (last - first)).astype(np.int64)
         there = np.minimum(there + (there >= here), last)
-        edges = np.column_stack([words.values[there], words.values[here]])
-        return edges[edges[:, 0] != edges[:, 1]]
+        drawn = np.column_stack([words.values[there], words.values[here]])
+        return drawn[drawn[:, 0] != drawn[:, 1]]
 
-    return count, some
+    return _Relation("word", "word", count, edges, descend)
