@@ -14,7 +14,6 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import confluent_kafka
 import numpy as np
@@ -34,7 +33,7 @@ import json, sys, time
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 servers, source, target, partitions, count = *sys.argv[1:4], *map(int, sys.argv[4:])
 common = {"bootstrap_servers": servers, "api_version": (2, 3)}
-consumer = KafkaConsumer(auto_offset_reset="earliest", enable_auto_commit=False, max_poll_records=5000, **common)
+consumer = KafkaConsumer(auto_offset_reset="earliest", max_poll_records=5000, **common)
 consumer.assign([TopicPartition(source, number) for number in range(partitions)])
 producer = KafkaProducer(linger_ms=20, batch_size=131072, acks="all", **common)
 producer.partitions_for(target)

@@ -19,7 +19,8 @@ _MEASURE = """
 import os, subprocess, sys, time
 started = time.monotonic()
 _, status, used = os.wait4(subprocess.Popen(sys.argv[2:]).pid, 0)
-print(time.monotonic() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, file=open(sys.argv[1], "w"))
+with open(sys.argv[1], "w") as report:
+    print(time.monotonic() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, file=report)
 sys.exit(status != 0)
 """
 

@@ -67,9 +67,9 @@ class Ragged:
         """The row of each value."""
         return np.arange(len(self)).repeat(self.lengths)
 
-    def blobs(self) -> list[bytes]:
-        """Each row as little-endian 32-bit integers."""
-        data = self.values.astype("<i4", copy=False).tobytes()
+    def blobs(self) -> list[bytearray]:
+        """Each row as little-endian 32-bit integers. SQLite's driver binds a bytearray quickest."""
+        data = bytearray(self.values.astype("<i4", copy=False).tobytes())
         return [data[start:end] for start, end in pairwise((self.offsets * 4).tolist())]
 
     def split(self, items: list[Any]) -> list[list[Any]]:
