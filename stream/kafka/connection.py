@@ -1,3 +1,5 @@
+# Pyright's own stubs describe kafka-python 2.
+# pyright: reportAttributeAccessIssue=false
 """A kafka-python client that has reached its topic, or one line that says why it has not.
 
 kafka-python only logs why a connection failed, and its high-level classes can wait for metadata for

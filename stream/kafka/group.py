@@ -1,3 +1,5 @@
+# Pyright's own stubs describe kafka-python 2.
+# pyright: reportAttributeAccessIssue=false
 """Membership of a consumer group, kept up without blocking the thread that reads."""
 
 import threading

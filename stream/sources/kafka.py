@@ -1,3 +1,5 @@
+# Pyright's own stubs describe kafka-python 2.
+# pyright: reportAttributeAccessIssue=false, reportCallIssue=false, reportArgumentType=false
 """A Kafka topic. Offsets come from the store; Kafka only shares out the partitions among workers."""
 
 import contextlib
