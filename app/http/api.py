@@ -37,7 +37,7 @@ def create_app(tide: Tagtide, intake: Intake | None, token: str | None, daemon: 
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.tide, app.state.intake = tide, intake
+    app.state.tide, app.state.intake, app.state.daemon = tide, intake, daemon
     for router in _ROUTERS:
         app.include_router(router)
     app.include_router(monitoring_router(tide.store, daemon, discreet=token is not None))

@@ -1,11 +1,13 @@
 """Questions about the whole collection."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from fastapi import Path, Query
+from fastapi import Path, Query, Request
 
 from ...state.neighbors import Neighbor
 from ...state.status import Status
+from ...stream.health import readiness
 from ..embeddings import Topic
 from ..queries import results
 from .answers import new_router
@@ -17,6 +19,24 @@ Text = Annotated[str, Query(description="Free text.", examples=["health care"])]
 Concept = Annotated[str, Path(description="A concept's name.", examples=["disease"])]
 Span = Annotated[str, Query(description="A period, such as 2019 or 2020-03..2020-06.")]
 Duration = Annotated[str | None, Query(description="A length of time, such as 6h or 7d.")]
+
+
+@dataclass(frozen=True, slots=True)
+class DaemonState:
+    source: str
+    ready: bool
+    reason: str
+    lag: int | None
+    refresh_failures: int
+
+
+@router.get("/daemon")
+def daemon_state(tide: Tide, request: Request) -> DaemonState | None:
+    """How the daemon of this process is doing; null if it runs none."""
+    if (daemon := request.app.state.daemon) is None:
+        return None
+    health, failures = readiness(tide.store, daemon), daemon.schedule.refreshes.failures
+    return DaemonState(daemon.source.name, health.ok, health.reason, daemon.progress.lag, failures)
 
 
 @router.get("/status")
@@ -66,9 +86,11 @@ def posts_by_concept(tide: Tide, concept: Concept, period: Period, k: K = 10) ->
 
 
 @router.get("/words/{word}/sppmi")
-def sppmi(tide: Tide, word: str, k: K = 10) -> list[results.WordPair]:
+def sppmi(
+    tide: Tide, word: str, period: Period, k: K = 10, min_count: Annotated[int, Query(ge=1)] = 1
+) -> list[results.WordPair]:
     """The words that stand near a word more often than chance."""
-    return tide.sppmi(word, k)
+    return tide.sppmi(word, k, min_count=min_count, **period)
 
 
 @router.get("/volume")
@@ -91,7 +113,7 @@ def trends(
 
 
 @router.get("/compare")
-def movers(tide: Tide, before: Span, after: Span, k: K = 20) -> results.Movers:
+def movers(tide: Tide, before: Span, after: Span, k: K = 30) -> results.Movers:
     """The hashtags whose meaning moved most between two periods, and the new ones."""
     return tide.movers(before, after, k)
 

@@ -4,18 +4,20 @@ import { h, svg } from "./dom.js";
 import { counted, date, percent, short } from "./format.js";
 import { note } from "./parts.js";
 
-const TICKS = 4;
+const TICKS = 8;
 
 /** `open(first, last)` is given the chosen step's first and last day or hour, as the API takes them. */
 export function volumeChart({ points, step }, { shares = false, open } = {}) {
   const values = points.map((point) => (shares ? point.share : point.posts + point.reposts));
   const highest = values.reduce((a, b) => Math.max(a, b), 0);
   if (!highest) return note("No posts in this period.");
-  const top = roundUp(shares ? highest : Math.max(highest, 2));
-  const bars = values.map((value, at) => `M${at + 0.1} 1v${-value / top}h.8V1z`).join("");
+  const top = roundUp(shares ? highest : 2 * Math.ceil(highest / 2));
+  const bars = values
+    .map((value, at) => `M${at + 0.1} 1v${value && -Math.max(value / top, 0.012)}h.8V1z`)
+    .join("");
   const cursor = svg("rect", { class: "cursor", width: 1, height: 1 });
   const readout = h("output");
-  let current;
+  let current, opens;
 
   function read(at, prefix = "") {
     current = Math.max(0, Math.min(points.length - 1, at));
@@ -47,13 +49,22 @@ export function volumeChart({ points, step }, { shares = false, open } = {}) {
       role: "application",
       "data-key": "chart",
       "aria-label": `Volume by ${step}. The arrow keys read it, and Enter opens a ${step}.`,
-      onpointerdown: point,
+      onpointerdown: (event) => {
+        const before = current;
+        point(event);
+        opens = event.pointerType !== "touch" || current === before; // a first tap only reads
+      },
       onpointermove: point,
       onpointerleave: (event) => event.pointerType === "mouse" && readPeak(),
-      onclick: (event) => event.pointerType !== "touch" && choose(), // a finger reads
+      onclick: () => opens && choose(),
       onkeydown,
     },
-    svg("svg", { viewBox: `0 0 ${points.length} 1`, preserveAspectRatio: "none" }, cursor, svg("path", { d: bars })),
+    svg(
+      "svg",
+      { viewBox: `0 0 ${points.length} 1`, preserveAspectRatio: "none" },
+      cursor,
+      svg("path", { d: bars }),
+    ),
   );
   readPeak();
   const levels = [top, top / 2, 0].map((level) => h("span", (shares ? percent : short)(level)));
@@ -62,16 +73,27 @@ export function volumeChart({ points, step }, { shares = false, open } = {}) {
 
 function roundUp(value) {
   const unit = 10 ** Math.floor(Math.log10(value));
-  return unit * [1, 2, 4, 6, 8, 10].find((factor) => factor * unit >= value * 0.999999);
+  return unit * [1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10].find((factor) => factor * unit >= value * 0.999999);
 }
 
+/** Labels where a year, a month, a day or an hour begins: the longest of them that the chart has several of. */
 function ticks(points, step) {
-  const spots = Array.from({ length: TICKS }, (_, n) => Math.floor(((n + 0.5) / TICKS) * points.length));
-  const days = (new Date(points.at(-1).start) - new Date(points[0].start)) / 864e5;
-  const precision = step === "year" ? step : days > 300 ? "month" : days > 4 && step === "hour" ? "day" : step;
-  return [...new Set(spots)].map((at) =>
-    h("span", { "--at": (at + 0.5) / points.length }, date(points[at].start, precision)),
-  );
+  const starts = (length) =>
+    points.flatMap(({ start }, at) =>
+      at && start.slice(0, length) !== points[at - 1].start.slice(0, length) ? at : [],
+    );
+  const units = Object.entries({ year: 4, month: 7, day: 10, hour: 13 });
+  const finest = step === "week" ? "day" : step;
+  const [unit, length] = units.find(([unit, length]) => unit === finest || starts(length).length >= 3);
+  const spots = points.length > 2 ? starts(length) : [...points.keys()];
+  const stride = Math.ceil(spots.length / TICKS);
+  const label = (at) => {
+    const text = date(points[at].start, unit);
+    return unit === "hour" ? text.slice(-5) : unit === "day" ? text.slice(0, -5) : text;
+  };
+  return spots
+    .filter((_, n) => n % stride === 0)
+    .map((at) => h("span", { "--at": (at + 0.5) / points.length }, label(at)));
 }
 
 function bounds(start, step) {

@@ -23,10 +23,24 @@ export function date(time, precision = "day") {
   return new Date(time).toLocaleString("en-GB", { ...PRECISIONS[precision], timeZone: "UTC" });
 }
 
+/** A period as the API names it, such as 2020-03-08T14:00..2020-06-01T09:00, in words. */
+export function span(period) {
+  const ends = period.split("..");
+  const times = ends.map((end) => (end.length >= 10 ? new Date(end.includes("T") ? `${end}Z` : end) : NaN));
+  if (times.some(isNaN)) return ends.map((end, at) => end || (at ? "now" : "the start")).join(" to ");
+  const hourly = period.includes("T") && times.at(-1) - times[0] < 4 * 864e5;
+  return times.map((time) => date(time, hourly ? "hour" : "day")).join(" to ");
+}
+
 export function ago(time) {
   if (!time) return "never";
   const seconds = Math.max(0, (Date.now() - new Date(time)) / 1000);
-  const units = [["day", 86400], ["hour", 3600], ["minute", 60], ["second", 1]];
+  const units = [
+    ["day", 86400],
+    ["hour", 3600],
+    ["minute", 60],
+    ["second", 1],
+  ];
   const [unit, length] = units.find(([, length]) => seconds >= 2 * length) ?? [];
   return unit ? RELATIVE.format(-Math.floor(seconds / length), unit) : "just now";
 }

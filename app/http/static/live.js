@@ -39,5 +39,7 @@ export function follow() {
 export function arrivalRate() {
   const [first, last] = [live.history[0], live.history.at(-1)];
   const arrived = ({ status }) => status.posts + status.reposts + status.deleted + status.expired;
-  return first === last ? null : Math.max(0, (1000 * (arrived(last) - arrived(first))) / (last.at - first.at));
+  return first === last
+    ? null
+    : Math.max(0, (1000 * (arrived(last) - arrived(first))) / (last.at - first.at));
 }

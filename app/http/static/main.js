@@ -53,7 +53,7 @@ function drawPage() {
     main.style.minHeight = "";
     fill(main, content);
     scrollTo(0, 0);
-    (main.querySelector("[autofocus]") ?? (before.place ? main : null))?.focus({ preventScroll: true });
+    (main.querySelector("[data-focus]") ?? (before.place ? main : null))?.focus({ preventScroll: true });
   }
   document.title = `${main.querySelector("h1").textContent} · tagtide`;
   for (const link of document.querySelectorAll("nav a")) {

@@ -9,10 +9,10 @@ const MAX_ZOOM = 60;
 const MARGIN = 36;
 const PIXELS_A_LABEL = 7000;
 const REACH = 12;
-const DARK = matchMedia("(prefers-color-scheme: dark)");
 
-/** Steps of the golden angle keep any number of topics apart. */
-export const hue = (topic) => (215 + topic * 137.508) % 360;
+/** Steps of the golden angle keep the hues apart, and lightness those that come close again. */
+export const colour = (topic) =>
+  `oklch(${[0.68, 0.8, 0.56][Math.floor(topic / 8) % 3]} 0.14 ${(215 + topic * 137.5) % 360})`;
 
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
@@ -29,7 +29,8 @@ export class MapView {
   #tip = h(".tip", { hidden: true });
 
   constructor(signal) {
-    const button = (text, label, onclick) => h("button.quiet", { "aria-label": label, title: label, onclick }, text);
+    const button = (text, label, onclick) =>
+      h("button.quiet", { "aria-label": label, title: label, onclick }, text);
     const controls = h(
       ".zoom",
       { onpointerdown: (event) => event.stopPropagation() },
@@ -53,7 +54,6 @@ export class MapView {
     for (const end of ["pointerup", "pointercancel"]) {
       addEventListener(end, (event) => this.#pointers.delete(event.pointerId), { signal });
     }
-    DARK.addEventListener("change", () => this.#invalidate(), { signal });
     new ResizeObserver(() => this.#invalidate()).observe(this.element);
   }
 
@@ -61,7 +61,10 @@ export class MapView {
   show(points) {
     const most = points[0].posts;
     const smallest = points.length < 300 ? 3.5 : 1.8;
-    this.#points = points.map((point) => ({ ...point, radius: smallest + 9 * Math.sqrt(point.posts / most) }));
+    this.#points = points.map((point) => ({
+      ...point,
+      radius: smallest + 9 * Math.sqrt(point.posts / most),
+    }));
     this.#invalidate();
   }
 
@@ -100,7 +103,9 @@ export class MapView {
 
   /** Pixels for the plane's whole width and height. */
   #scale() {
-    return [this.element.clientWidth, this.element.clientHeight].map((size) => (size - 2 * MARGIN) * this.#view.zoom);
+    return [this.element.clientWidth, this.element.clientHeight].map(
+      (size) => (size - 2 * MARGIN) * this.#view.zoom,
+    );
   }
 
   #pan(right, down) {
@@ -111,7 +116,9 @@ export class MapView {
   /** The spot under `event`, or else the centre, stays in its place. */
   #zoom(factor, event) {
     const box = this.element.getBoundingClientRect();
-    const [dx, dy] = event ? [event.clientX - box.x - box.width / 2, event.clientY - box.y - box.height / 2] : [0, 0];
+    const [dx, dy] = event
+      ? [event.clientX - box.x - box.width / 2, event.clientY - box.y - box.height / 2]
+      : [0, 0];
     const zoom = clamp(this.#view.zoom * factor, 1, MAX_ZOOM);
     const [[across, along], kept] = [this.#scale(), 1 - this.#view.zoom / zoom];
     this.#look(this.#view.x + (dx * kept) / across, this.#view.y + (dy * kept) / along, zoom);
@@ -119,11 +126,16 @@ export class MapView {
 
   #wheel(event) {
     event.preventDefault();
-    this.#zoom(Math.exp(-clamp(event.deltaY * (event.deltaMode || event.ctrlKey ? 8 : 1), -150, 150) / 350), event);
+    this.#zoom(
+      Math.exp(-clamp(event.deltaY * (event.deltaMode || event.ctrlKey ? 8 : 1), -150, 150) / 350),
+      event,
+    );
   }
 
   #key(event) {
-    const move = { ArrowLeft: [70, 0], ArrowRight: [-70, 0], ArrowUp: [0, 70], ArrowDown: [0, -70] }[event.key];
+    const move = { ArrowLeft: [70, 0], ArrowRight: [-70, 0], ArrowUp: [0, 70], ArrowDown: [0, -70] }[
+      event.key
+    ];
     const factor = { "+": 1.6, "=": 1.6, "-": 1 / 1.6 }[event.key];
     if (!(move || factor) || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
@@ -156,7 +168,11 @@ export class MapView {
     this.#canvas.style.cursor = point ? "pointer" : "";
     if (!point) return;
     this.#tip.textContent = `#${point.hashtag} · ${counted(point.posts, "post")}`;
-    const left = clamp(point.left - this.#tip.offsetWidth / 2, 4, this.element.clientWidth - this.#tip.offsetWidth - 4);
+    const left = clamp(
+      point.left - this.#tip.offsetWidth / 2,
+      4,
+      this.element.clientWidth - this.#tip.offsetWidth - 4,
+    );
     this.#tip.style.translate = `${left}px ${point.top + (point.top < 50 ? 14 : -40)}px`;
   }
 
@@ -167,7 +183,9 @@ export class MapView {
 
   #nearest({ offsetX, offsetY }) {
     const distance = (point) => Math.hypot(point.left - offsetX, point.top - offsetY);
-    return this.#points.filter((point) => distance(point) < REACH).sort((a, b) => distance(a) - distance(b))[0];
+    return this.#points
+      .filter((point) => distance(point) < REACH)
+      .sort((a, b) => distance(a) - distance(b))[0];
   }
 
   #invalidate() {
@@ -179,13 +197,17 @@ export class MapView {
     const { clientWidth: width, clientHeight: height } = this.element;
     const [across, along] = this.#scale();
     const growth = this.#view.zoom ** 0.3 * clamp(width / 800, 0.65, 1);
-    const pen = Object.assign(this.#canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio }).getContext("2d");
+    const pen = Object.assign(this.#canvas, {
+      width: width * devicePixelRatio,
+      height: height * devicePixelRatio,
+    }).getContext("2d");
     pen.scale(devicePixelRatio, devicePixelRatio);
     for (const point of this.#points) {
       point.left = width / 2 + (point.x - this.#view.x) * across;
       point.top = height / 2 + (point.y - this.#view.y) * along;
       point.size = point.radius * growth;
-      pen.fillStyle = `oklch(${DARK.matches ? 0.72 : 0.68} 0.14 ${hue(point.topic)} / ${this.#isLit(point) ? 0.7 : 0.1})`;
+      pen.fillStyle = colour(point.topic);
+      pen.globalAlpha = this.#isLit(point) ? 0.75 : 0.12;
       pen.beginPath();
       pen.arc(point.left, point.top, point.size, 0, 2 * Math.PI);
       pen.fill();
@@ -206,9 +228,11 @@ export class MapView {
       const covers = (box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < box.tall + 10;
       if (x < half || x > width - half || boxes.some(covers)) continue;
       boxes.push({ x, y, half, tall: 10 });
-      const place = { "--x": `${x}px`, "--y": `${y}px`, "--hue": hue(point.topic) };
+      const place = { "--x": `${x}px`, "--y": `${y}px`, "--colour": colour(point.topic) };
       const link = { href: href("hashtag", point.hashtag), title: counted(point.posts, "post") };
-      labels.push(h(marked.includes(point) ? "a.marked" : "a", { ...place, ...link }, h("bdi", `#${point.hashtag}`)));
+      labels.push(
+        h(marked.includes(point) ? "a.marked" : "a", { ...place, ...link }, h("bdi", `#${point.hashtag}`)),
+      );
       if (labels.length > (width * height) / PIXELS_A_LABEL) break;
     }
     return labels;

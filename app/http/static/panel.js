@@ -5,8 +5,8 @@ import { sentence } from "./format.js";
 import { live, watch } from "./live.js";
 import { note, tagChips } from "./parts.js";
 
-/** A slow question is asked again seldom: the server spends at most a tenth of its time on one panel. */
-const REST = 10;
+/** The slower an answer, the longer the wait before it is asked for again, so that ingestion keeps its time. */
+const rest = (milliseconds) => Math.min(9 * milliseconds, 15000 + milliseconds);
 
 export function card(title, { about, tools, wide } = {}, ...content) {
   const heading = title && h("header", h("", h("h2", title), about && h("p", about)), tools);
@@ -19,13 +19,14 @@ export function panel(title, options) {
 
 /**
  * Shows `draw(await load())`, and again when the store changes, until `signal` aborts.
- * With `follows: "model"`, only a new model version counts as a change; with `"nothing"`, none does.
+ * `follows` says what counts as a change: new "posts", a new "model", every one of the "looks", or "nothing".
  */
 export function answer({ load, draw, signal, follows = "posts", failed = explain }) {
   const body = h(".answer", { "aria-busy": "true" }, h("p.waiting", "Loading"));
   const stamps = {
     posts: () => `${live.status?.batches} ${live.status?.model_version}`,
     model: () => live.status?.model_version,
+    looks: () => live.history.at(-1),
     nothing: () => 0,
   };
   let askedAt, shown, restUntil, unreachable;
@@ -48,7 +49,7 @@ export function answer({ load, draw, signal, follows = "posts", failed = explain
       if (!problem.kind) reportError(problem);
     }
     body.removeAttribute("aria-busy");
-    restUntil = started + REST * (performance.now() - started);
+    restUntil = performance.now() + rest(performance.now() - started);
   }
 
   watch(() => {

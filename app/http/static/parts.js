@@ -8,18 +8,29 @@ const HASHTAG = /([#＃][\p{L}\p{M}\p{N}_\u200c\u200d]+)/u;
 
 export const note = (...content) => h("p.note", content);
 export const badge = (text, title) => h("span.badge", { title }, text);
-export const inferredBadge = () => badge("inferred", "Guessed from its use in the stream: the knowledge base lacks it");
+export const inferredBadge = () =>
+  badge("inferred", "Guessed from its use in the stream: the knowledge base lacks it");
 export const heading = (title, about) => h("hgroup", h("h1", h("bdi", title)), about && h("p", about));
 
-export const tagLink = (tag, text = `#${tag}`) => h("a", { href: href("hashtag", tag, period()) }, h("bdi", text));
+export const tagLink = (tag, text = `#${tag}`) =>
+  h("a", { href: href("hashtag", tag, period()) }, h("bdi", text));
 export const conceptLink = (name) => h("a", { href: href("concept", name, period()) }, name);
 export const wordLink = (word) => h("a", { href: href("search", null, { q: word, ...period() }) }, word);
 
 export function chips(items, empty = "None") {
-  return items.length ? h("ul.chips", items.map((item) => h("li", item))) : note(empty);
+  return items.length
+    ? h(
+        "ul.chips",
+        items.map((item) => h("li", item)),
+      )
+    : note(empty);
 }
 
-export const tagChips = (tags, empty) => chips(tags.map((tag) => tagLink(tag)), empty);
+export const tagChips = (tags, empty) =>
+  chips(
+    tags.map((tag) => tagLink(tag)),
+    empty,
+  );
 
 export function countedTags(rows, empty) {
   const links = rows.map((row) => tagLink(row.hashtag));
@@ -45,19 +56,31 @@ export function table(columns, rows, empty) {
   const kind = (column) => (column.number ? ".number" : "");
   const head = columns.map((c) => h(`th${kind(c)}`, { scope: "col", title: c.about }, c.title));
   const cells = (row) => columns.map((c) => h(`td${kind(c)}`, { "data-title": c.title }, c.cell(row)));
-  return h("table", h("thead", h("tr", head)), h("tbody", rows.map((row) => h("tr", cells(row)))));
+  return h(
+    "table",
+    h("thead", h("tr", head)),
+    h(
+      "tbody",
+      rows.map((row) => h("tr", cells(row))),
+    ),
+  );
 }
 
 /** Each figure is `[name, value, remark]`. */
 export function figures(list) {
-  const figure = ([name, value, remark]) => h("", h("dt", name), h("dd", value, remark && h("small", remark)));
+  const figure = ([name, value, remark]) =>
+    h("", h("dt", name), h("dd", value, remark && h("small", remark)));
   return h("dl.figures", list.filter(Boolean).map(figure));
 }
 
 export function postList(posts, empty = "No posts.") {
   const item = (post) => {
     const time = h("time", { datetime: post.created_at }, date(post.created_at, "hour"));
-    return h("li", h("p", { dir: "auto" }, linked(post)), h("footer", post.author && h("bdi", post.author), time));
+    return h(
+      "li",
+      h("p", { dir: "auto" }, linked(post)),
+      h("footer", post.author && h("bdi", post.author), time),
+    );
   };
   return posts.length ? h("ul.posts", posts.map(item)) : note(empty);
 }
@@ -72,7 +95,12 @@ function linked({ text, hashtags }) {
 /** A form whose fields are parameters of the page's address. A field is `[name, label, attributes]`. */
 export function form(fields, values, action) {
   const input = ([name, label, attributes]) =>
-    h("label", label, h("input", { name, value: values[name], autocapitalize: "none", ...attributes }));
+    h(
+      "label",
+      { "--size": attributes.size },
+      label,
+      h("input", { name, value: values[name], autocapitalize: "none", ...attributes }),
+    );
   const onsubmit = (event) => {
     event.preventDefault();
     const entered = [...new FormData(event.target)].map(([name, value]) => [name, value.trim()]);
@@ -88,7 +116,8 @@ export function periodForm() {
     ["until", "To", { placeholder: "now", size: 10, title }],
   ];
   const element = form(fields, period(), "Apply");
-  if (period().since || period().until) element.append(h("a", { href: varied({ since: "", until: "" }) }, "All time"));
+  if (period().since || period().until)
+    element.append(h("a", { href: varied({ since: "", until: "" }) }, "All time"));
   return element;
 }
 

@@ -17,7 +17,12 @@ export function attachSearch(form) {
   function show(found) {
     options = found;
     const item = ({ label, remark, target }, at) =>
-      h("li", { role: "option", id: `option-${at}`, onclick: () => go(target) }, h("bdi", label), h("small", remark));
+      h(
+        "li",
+        { role: "option", id: `option-${at}`, onclick: () => go(target) },
+        h("bdi", label),
+        h("small", remark),
+      );
     fill(list, options.map(item));
     list.hidden = !options.length;
     input.setAttribute("aria-expanded", !list.hidden);
@@ -76,7 +81,8 @@ export function attachSearch(form) {
     activate(active < 0 && step < 0 ? options.length - 1 : (active + step + options.length) % options.length);
   });
   document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, textarea")) return;
+    if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, textarea"))
+      return;
     event.preventDefault();
     input.focus();
   });
@@ -88,6 +94,7 @@ const searchFor = (typed) => href("search", null, { q: typed });
 async function destination(typed) {
   if (/\s/.test(typed)) return searchFor(typed);
   const name = bare(typed).normalize("NFKC").toLowerCase();
-  const found = name === typed.toLowerCase() && (await get("v1/hashtags", { prefix: name, k: 50 }).catch(() => []));
+  const found =
+    name === typed.toLowerCase() && (await get("v1/hashtags", { prefix: name, k: 50 }).catch(() => []));
   return !found || found.some(({ hashtag }) => hashtag === name) ? href("hashtag", name) : searchFor(typed);
 }

@@ -1,6 +1,6 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { counted, percent, whole } from "../format.js";
+import { counted, percent, span, whole } from "../format.js";
 import { href } from "../links.js";
 import { answer, card } from "../panel.js";
 import { countedTags, form, heading, meter, note, table, tagChips } from "../parts.js";
@@ -8,7 +8,14 @@ import { countedTags, form, heading, meter, note, table, tagChips } from "../par
 const PERIOD = { required: true, size: 14, title: "Such as 2019, 2020-03 or 2020-03..2020-06" };
 
 export function changePage({ query, signal }) {
-  const controls = form([["before", "Before", PERIOD], ["after", "After", PERIOD]], query, "Compare");
+  const controls = form(
+    [
+      ["before", "Before", PERIOD],
+      ["after", "After", PERIOD],
+    ],
+    query,
+    "Compare",
+  );
   const load = async () => {
     const periods = query.before && query.after ? query : await halves(signal);
     if (!periods) return null;
@@ -19,7 +26,11 @@ export function changePage({ query, signal }) {
   };
   const draw = (found) => (found ? movers(found) : note("The posts span too short a time to compare."));
   return [
-    h(".title", heading("Change of meaning", "Hashtags whose words changed more than chance explains."), controls),
+    h(
+      ".title",
+      heading("Change of meaning", "Hashtags whose words changed more than chance explains."),
+      controls,
+    ),
     answer({ signal, follows: "nothing", load, draw }),
   ];
 }
@@ -39,17 +50,24 @@ async function halves(signal) {
 function movers({ periods, before, after, tested, found, moved, new: fresh }) {
   const words = (list) => h("span.words", list.slice(0, 5).join(", "));
   const columns = [
-    { title: "Hashtag", cell: (row) => h("a", { href: href("hashtag", row.hashtag, periods) }, h("bdi", `#${row.hashtag}`)) },
-    { title: "Change", about: "The share of likeness that is lost", cell: (row) => meter(row.change, percent(row.change)) },
-    { title: "Lost", cell: (row) => words(row.words_lost) },
-    { title: "Gained", cell: (row) => words(row.words_gained) },
+    {
+      title: "Hashtag",
+      cell: (row) => h("a", { href: href("hashtag", row.hashtag, periods) }, h("bdi", `#${row.hashtag}`)),
+    },
+    {
+      title: "Change",
+      about: "The share of likeness that is lost",
+      cell: (row) => meter(row.change, percent(row.change)),
+    },
+    { title: "Words lost", cell: (row) => words(row.words_lost) },
+    { title: "Words gained", cell: (row) => words(row.words_gained) },
     { title: "Posts", number: true, cell: (row) => `${whole(row.posts_before)} → ${whole(row.posts_after)}` },
   ];
-  const about = `${whole(found)} of the ${counted(tested, "hashtag")} with enough posts in both ${before} and ${after}.`;
+  const about = `${whole(found)} of the ${counted(tested, "hashtag")} with enough posts in both periods. The surest come first.`;
   return h(
     ".stack",
     card("Moved", { about }, table(columns, moved, "No hashtag moved.")),
-    card("New", { about: `First used in ${after}.` }, countedTags(fresh)),
+    card("New", { about: `Used in ${span(after)}, and not in ${span(before)}.` }, countedTags(fresh)),
   );
 }
 
@@ -58,14 +76,20 @@ export function comparison({ before, after, change }) {
   const side = ({ period, posts, words, neighbors }) =>
     h(
       "",
-      h("h3", period.replace("..", " to "), h("small", counted(posts, "post"))),
+      h("h3", span(period), h("small", counted(posts, "post"))),
       h("p.words", words.join(", ")),
-      tagChips(neighbors.map((row) => row.hashtag), "No neighbours."),
+      tagChips(
+        neighbors.map((row) => row.hashtag),
+        "No neighbours.",
+      ),
     );
   const verdict = !change
     ? "There are too few posts to tell whether it moved."
     : change.moved
-      ? [h("b", "Its meaning moved. "), `The periods are ${percent(change.change)} less alike than shuffled dates would make them.`]
+      ? [
+          h("b", "Its meaning moved. "),
+          `The periods are ${percent(change.change)} less alike than shuffled dates would make them.`,
+        ]
       : [h("b", "Its meaning held. "), "The periods differ about as much as shuffled dates would."];
   return [h("p.verdict", verdict), h(".sides", side(before), side(after))];
 }

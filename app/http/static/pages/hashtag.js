@@ -3,31 +3,43 @@ import { volumeChart } from "../chart.js";
 import { fill, h } from "../dom.js";
 import { counted, date, percent, whole } from "../format.js";
 import { href, period, varied } from "../links.js";
-import { answer, explain, panel, redraw } from "../panel.js";
+import { answer, card, explain, panel, redraw } from "../panel.js";
 import * as parts from "../parts.js";
 import { comparison } from "./change.js";
 
 const NEIGHBORS = [
   { title: "Hashtag", cell: (row) => parts.tagLink(row.hashtag) },
   { title: "Likeness", cell: (row) => parts.meter(row.score, row.score.toFixed(2)) },
-  { title: "Shared words", cell: (row) => h("span.words", row.shared_words.slice(0, 5).join(", ")) },
+  { title: "Shared words", cell: (row) => h("span.words", row.shared_words.slice(0, 4).join(", ")) },
   { title: "Posts", number: true, cell: (row) => whole(row.posts) },
-  { title: "Together", number: true, about: "Posts with both hashtags", cell: (row) => whole(row.posts_together) },
+  {
+    title: "Together",
+    number: true,
+    about: "Posts with both hashtags",
+    cell: (row) => whole(row.posts_together),
+  },
 ];
 
 export function hashtagPage({ name, query, signal }) {
   const title = h("", parts.heading(`#${name}`));
-  const details = h("");
+  const [details, company] = [h(""), h("")];
   const ask = (rest, parameters) => () => get(tagPath(name, rest), { ...period(), ...parameters }, signal);
   const summary = answer({
     signal,
     load: ask(""),
     draw: (overview) => {
       redraw(title, parts.heading(`#${overview.spelling}`, remarks(overview)));
-      if (!details.firstChild) fill(details, panels(overview, query, ask, signal));
+      if (!details.firstChild) fill(details, panels(overview, company, query, ask, signal));
+      redraw(company, parts.countedTags(overview.used_with));
       return totals(overview);
     },
-    failed: (problem) => [explain(problem), h("p", parts.wordLink(name), " can be searched for as a word.")],
+    failed: (problem) =>
+      card(
+        null,
+        {},
+        explain(problem),
+        problem.kind === "unknown_hashtag" && h("p.offer", "Search the posts for", parts.wordLink(name)),
+      ),
   });
   return [h(".title", title, parts.periodForm()), summary, details];
 }
@@ -48,17 +60,19 @@ function totals({ posts, reposts, first_seen, last_seen, campaign }) {
     first_seen && ["Last seen", date(last_seen), `first on ${date(first_seen)}`],
     campaign.authors !== null && ["Authors", whole(campaign.authors), read],
     posts > 0 && ["Distinct texts", percent(campaign.texts / campaign.posts), read],
-    posts > 0 && ["Same set of tags", percent(campaign.tag_set_share), "high in a campaign"],
+    posts > 0 && ["Commonest set of tags", percent(campaign.tag_set_share), "of those posts"],
   ]);
 }
 
-function panels(overview, query, ask, signal) {
+function panels(overview, company, query, ask, signal) {
   const open = (since, until) => (location.hash = varied({ since, until }));
   const { before, after } = query;
   const main = [
     panel("Neighbours", {
       signal,
-      about: query.apart ? "They mean the same, but rarely share a post." : "The hashtags that mean most nearly the same.",
+      about: query.apart
+        ? "They mean the same, but rarely share a post."
+        : "The hashtags that mean most nearly the same.",
       tools: parts.choice("apart", { "": "Nearest", true: "Rarely together" }, query.apart),
       load: ask("/neighbors/explained", { apart: query.apart }),
       draw: (rows) => parts.table(NEIGHBORS, rows, "None."),
@@ -70,7 +84,10 @@ function panels(overview, query, ask, signal) {
       load: () => get(tagPath(overview.hashtag, "/compare"), { before, after, k: 8 }, signal),
       draw: comparison,
       tools: parts.form(
-        [["before", "Before", { placeholder: "first half", size: 8 }], ["after", "After", { placeholder: "second half", size: 8 }]],
+        [
+          ["before", "Before", { placeholder: "first half", size: 8 }],
+          ["after", "After", { placeholder: "second half", size: 8 }],
+        ],
         query,
         "Compare",
       ),
@@ -89,7 +106,7 @@ function panels(overview, query, ask, signal) {
       load: ask("/words", { k: 20 }),
       draw: (words) => parts.chips(words.map(({ word }) => parts.wordLink(word))),
     }),
-    panel("Used with", { signal, load: ask(""), draw: ({ used_with }) => parts.countedTags(used_with) }),
+    card("Used with", {}, company),
     panel("Spellings", {
       signal,
       follows: "model",
@@ -117,11 +134,23 @@ export function conceptRanking(concepts) {
 }
 
 function spellings({ hashtag, merged }, groups) {
-  const others = groups.flatMap((group) => [group, ...group.variants]).filter((row) => row.hashtag !== hashtag);
+  const others = groups
+    .flatMap((group) => [group, ...group.variants])
+    .filter((row) => row.hashtag !== hashtag);
   const rows = [
-    merged.map((name) => h("li", h("span", h("bdi", `#${name}`), h("small", "counted in")), curate("Separate", "DELETE", "merged", name))),
+    merged.map((name) =>
+      h(
+        "li",
+        h("span", h("bdi", `#${name}`), h("small", "counted in")),
+        curate("Separate", "DELETE", "merged", name),
+      ),
+    ),
     others.map(({ hashtag: name, posts }) =>
-      h("li", h("span", parts.tagLink(name), h("small", whole(posts))), curate("Merge", "PUT", "merged", name, { into: hashtag })),
+      h(
+        "li",
+        h("span", parts.tagLink(name), h("small", whole(posts))),
+        curate("Merge", "PUT", "merged", name, { into: hashtag }),
+      ),
     ),
   ].flat();
   return rows.length ? h("ul.rows", rows) : parts.note("No other spelling is in use.");

@@ -2,7 +2,7 @@ import { get } from "../api.js";
 import { fill, h } from "../dom.js";
 import { counted } from "../format.js";
 import { remember } from "../links.js";
-import { hue, MapView } from "../map-view.js";
+import { colour, MapView } from "../map-view.js";
 import { answer, card } from "../panel.js";
 import { heading, note } from "../parts.js";
 
@@ -17,7 +17,12 @@ export function mapPage({ query, signal }) {
     view.show(points);
     const found = query.tag && view.mark(query.tag, { approach: first });
     const missing = query.tag && !found && `#${query.tag} is not among them. `;
-    fill(remark, `The ${counted(points.length, "commonest hashtag")}. `, missing, "Drag and scroll, or use the arrow keys, + and −.");
+    fill(
+      remark,
+      `The ${counted(points.length, "commonest hashtag")}. `,
+      missing,
+      "Drag and scroll, or use the arrow keys, + and −.",
+    );
     if (first && query.topic) view.select(Number(query.topic) - 1);
     first = false;
     const buttons = topics.map((tags, topic) => {
@@ -27,15 +32,31 @@ export function mapPage({ query, signal }) {
         buttons.forEach((button, at) => (button.ariaPressed = at === view.topic));
         view.element.scrollIntoView({ block: "nearest" });
       };
-      const label = h("bdi", tags.slice(0, 3).map((tag) => `#${tag}`).join(" "));
-      return h("button", { onclick, "--hue": hue(topic), "aria-pressed": String(view.topic === topic) }, label);
+      const label = h(
+        "bdi",
+        tags
+          .slice(0, 3)
+          .map((tag) => `#${tag}`)
+          .join(" "),
+      );
+      return h(
+        "button",
+        { onclick, "--colour": colour(topic), "aria-pressed": String(view.topic === topic) },
+        label,
+      );
     });
-    return h("ul.legend", buttons.map((button) => h("li", button)));
+    return h(
+      "ul.legend",
+      buttons.map((button) => h("li", button)),
+    );
   }
 
   const legend = answer({ signal, follows: "model", load: () => get("v1/map", {}, signal), draw });
   return [
-    heading("Map", "Hashtags that mean the same lie close together. Colour is the topic, and size the number of posts."),
+    heading(
+      "Map",
+      "Hashtags that mean the same lie close together. Colour is the topic, and size the number of posts.",
+    ),
     h(".grid.atlas", h("", view.element, remark), card("Topics", {}, legend)),
   ];
 }

@@ -55,6 +55,10 @@ function totals(status) {
     ["Posts", whole(status.posts), `last batch ${ago(status.last_batch_at)}`],
     ["Hashtags", whole(status.hashtags), `${whole(status.model.hashtags ?? 0)} in the model`],
     ["Words", whole(status.words), `${whole(status.model.words ?? 0)} in the model`],
-    ["Model version", status.model_version || "none yet", status.model_version > 0 && ago(status.model_published_at)],
+    [
+      "Model version",
+      status.model_version || "none yet",
+      status.model_version > 0 && ago(status.model_published_at),
+    ],
   ]);
 }

@@ -31,7 +31,12 @@ function results(title, path, parameters, signal) {
     h(
       ".grid.reverse",
       panel("Hashtags", { signal, about, follows: "model", load: ask("hashtags"), draw: drawTags }),
-      panel("Posts", { signal, follows: "model", load: ask("posts"), draw: (posts) => postList(posts, "No post matches.") }),
+      panel("Posts", {
+        signal,
+        follows: "model",
+        load: ask("posts"),
+        draw: (posts) => postList(posts, "No post matches."),
+      }),
     ),
   ];
 }

@@ -5,7 +5,12 @@ import { card } from "../panel.js";
 import { heading } from "../parts.js";
 
 export function signInPage() {
-  const token = h("input", { type: "password", required: true, autofocus: true, pattern: "\\s*[!-~]+\\s*" });
+  const token = h("input", {
+    type: "password",
+    required: true,
+    "data-focus": true,
+    pattern: "\\s*[!-~]+\\s*",
+  });
   const remember = h("input", { type: "checkbox" });
   const verdict = h("p.fault", { role: "alert" });
   const onsubmit = async (event) => {

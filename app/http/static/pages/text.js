@@ -11,7 +11,13 @@ const EXAMPLES = ["Apple and Microsoft both ship a new laptop", "An apple pie wi
 const PAUSE_MS = 200;
 
 export function textPage({ query, signal }) {
-  const box = h("textarea", { rows: 3, autofocus: true, dir: "auto", "aria-label": "Text", placeholder: "Type or paste a post" });
+  const box = h("textarea", {
+    rows: 3,
+    "data-focus": true,
+    dir: "auto",
+    "aria-label": "Text",
+    placeholder: "Type or paste a post",
+  });
   const found = h(".answer", { "aria-live": "polite" });
   let request, timer, version;
 
@@ -25,7 +31,10 @@ export function textPage({ query, signal }) {
     if (!text) return fill(found);
     found.ariaBusy = true;
     const hashtags = version ? post("v1/suggest", { texts: [text] }, own) : [[]];
-    const content = await Promise.all([post("v1/concepts", { texts: [text] }, own), hashtags]).then(draw, explain);
+    const content = await Promise.all([post("v1/concepts", { texts: [text] }, own), hashtags]).then(
+      draw,
+      explain,
+    );
     if (own.aborted) return;
     fill(found, content);
     found.ariaBusy = null;
@@ -44,7 +53,10 @@ export function textPage({ query, signal }) {
   use(query.q ?? "");
   const examples = EXAMPLES.map((text) => h("button.link", { onclick: () => use(text) }, text));
   return [
-    heading("Read a text", "Its terms, the sense of each in this context, and its concepts. The text is not stored."),
+    heading(
+      "Read a text",
+      "Its terms, the sense of each in this context, and its concepts. The text is not stored.",
+    ),
     h(".stack", card(null, {}, box, h("p.actions", "Try:", examples)), found),
   ];
 }

@@ -5,9 +5,13 @@ import { answer, card } from "../panel.js";
 import { badge, chips, conceptLink, form, heading, note, ranking, tagLink } from "../parts.js";
 
 const FIELDS = [
-  ["at", "Window ends", { placeholder: "newest post", title: "A day such as 2020-03-14, or a time", size: 12 }],
-  ["window", "Length", { placeholder: "auto", title: "Such as 6h or 7d", size: 6 }],
-  ["baseline", "Baseline", { placeholder: "auto", title: "Such as 28d", size: 6 }],
+  [
+    "at",
+    "Window ends",
+    { placeholder: "newest post", title: "A day such as 2020-03-14, or a time", size: 12 },
+  ],
+  ["window", "Length", { placeholder: "auto", title: "Such as 6h or 7d", size: 7 }],
+  ["baseline", "Baseline", { placeholder: "auto", title: "Such as 28d", size: 7 }],
 ];
 
 export function trendsPage({ query, signal }) {
@@ -16,13 +20,19 @@ export function trendsPage({ query, signal }) {
   controls.append(...["since", "until"].map((name) => h("input", { type: "hidden", name })));
   return [
     h(".title", heading("Trends", "What bursts against its own usual share of the stream."), controls),
-    answer({ signal, load: () => get("v1/trends", { at, window, baseline, since, until, k: 12 }, signal), draw }),
+    answer({
+      signal,
+      load: () => get("v1/trends", { at, window, baseline, since, until, k: 12 }, signal),
+      draw,
+    }),
   ];
 }
 
 function draw(trends) {
   const jump = `The collection's own volume is ${trends.volume_ratio?.toFixed(1)} times its usual rate.`;
-  const about = trends.baseline_posts > 0 && `, against ${whole(trends.baseline_posts)} since ${date(trends.baseline_since)}`;
+  const about =
+    trends.baseline_posts > 0 &&
+    `, against ${whole(trends.baseline_posts)} since ${date(trends.baseline_since)}`;
   const concepts = ranking(trends.concepts, {
     name: (burst) => conceptLink(burst.name),
     value: (burst) => burst.score,
@@ -34,7 +44,7 @@ function draw(trends) {
     h(
       ".grid.uneven",
       card("Stories", { about: [windowOf(trends), about] }, storyList(trends, { full: true })),
-      card("Concepts", { about: "Posts, against what is usual." }, concepts),
+      card("Concepts", { about: "The bar shows how clear the burst is." }, concepts),
     ),
   ];
 }
@@ -48,7 +58,10 @@ export function windowOf({ since, until, posts }) {
 export function storyList({ stories, baseline_posts }, { full = false } = {}) {
   if (!baseline_posts) return note("There are no earlier posts to compare with yet.");
   if (!stories.length) return note("Nothing is bursting.");
-  return h("ol.stories", stories.map((story) => storyItem(story, full)));
+  return h(
+    "ol.stories",
+    stories.map((story) => storyItem(story, full)),
+  );
 }
 
 function storyItem({ hashtags, concepts, words, yearly }, full) {
@@ -74,5 +87,5 @@ function storyItem({ hashtags, concepts, words, yearly }, full) {
 
 function rise({ posts, expected }) {
   const times = posts / expected;
-  return expected < 0.5 ? "from nothing" : `${times < 10 ? times.toFixed(1) : whole(times)}× usual`;
+  return expected < 0.5 ? "usually none" : `${times < 10 ? times.toFixed(1) : whole(times)}× usual`;
 }
