@@ -1,5 +1,8 @@
 PYTHON ?= python3
 
+# Modules are compiled as they are first imported, which is much quicker than compiling all at installation.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo dashboard test lint
 
 # Each target has a virtual environment of its own, rebuilt when the dependencies change.
