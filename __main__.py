@@ -1,5 +1,21 @@
-"""`python -m tagtide` is the command line."""
+"""The `tagtide` program, which is also `python -m tagtide`."""
 
-from .app.cli import main
+import gc
+import sys
 
-main()
+
+def main() -> None:
+    # Imports and batches make many objects with no cycles, which the default thresholds scan over and over.
+    gc.set_threshold(500_000, 20, 100)
+    # The committing thread needs the GIL often and briefly, and should not wait 5 ms each time.
+    sys.setswitchinterval(0.0005)
+    from .app import cli
+
+    try:
+        cli.main()
+    finally:
+        gc.freeze()  # spares the collection at exit
+
+
+if __name__ == "__main__":
+    main()

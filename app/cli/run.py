@@ -1,7 +1,5 @@
 """`run`, `replay` and `refresh`: the commands that keep a store current."""
 
-import gc
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -70,7 +68,6 @@ def run(
         with Store(db) as store, assemble(store, plan) as service, progress_lines(service.progress):
             service.stop = stop
             log.info("reading %s into %s", service.source.name, store.name)
-            _tune_interpreter()
             with _monitored(metrics, store, daemon=service), serving_beside(service, plan, serve, api_token):
                 ended = service.run()
     log.info("%s: %s", "reached the end" if ended else "stopped", summary(service.progress))
@@ -98,7 +95,6 @@ def replay(
 
         replaying = partial(replaying_on, dask)
     with Store(db) as store, replaying(store, plan) as service:
-        _tune_interpreter()
         with stopping_on_signals(service.stop), progress_bar(service.progress):
             ended = service.run()
     if not ended:
@@ -147,13 +143,3 @@ def _monitored(address: str | None, store: Store, **running: Any) -> Iterator[No
     with monitoring(parse_endpoint(address), store, **running) as url:
         log.info("metrics are at %s/metrics", url)
         yield
-
-
-def _tune_interpreter() -> None:
-    """A batch is many short-lived objects with no cycles, which the default thresholds scan over and over.
-
-    The committing thread needs the GIL often and briefly, so it should not wait 5 ms each time.
-    """
-    gc.freeze()
-    gc.set_threshold(500_000, 20, 100)
-    sys.setswitchinterval(0.0005)
