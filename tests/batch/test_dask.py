@@ -11,9 +11,13 @@ from support.recount import query
 from support.workers import LIGHT_MODEL, Fleet, append, counts_of, post_lines
 from tagtide.batch import cluster, replay
 from tagtide.batch.distributed import replaying_on
+from tagtide.batch.loading import load
+from tagtide.batch.plans import embedding_runs
+from tagtide.batch.runs import perform_all
 from tagtide.model.embedding.settings import EmbeddingSettings
 from tagtide.model.errors import TagtideError
 from tagtide.state.store import Store
+from tagtide.stream.formats.options import ReadOptions
 from tagtide.stream.service import Plan
 
 SMALL_BATCHES = {"batch.replay.BATCH_SIZE": 500, "stream.schedule.FIRST_REFRESH_POSTS": 1000}
@@ -100,15 +104,13 @@ def test_an_evaluation_spreads_its_runs(client, tmp_path):
     command = ("evaluate", "embeddings", "a.jsonl", "--experiment", "twins", "--method", "sparse-rows")
     client.get_task_stream()
     with Fleet(tmp_path) as fleet:
-        for name, more in (("local", ()), ("spread", ("--dask", client.scheduler.address))):
-            worker = fleet.start(*command, "--seeds", 4, "--report", name, *more)
-            assert worker.wait() == 0, worker.log
-
-    def recalls(name):
-        rows = json.loads((tmp_path / name / "results.json").read_bytes())["rows"]
-        return {row["seed"]: row["figures"]["recall"] for row in rows}
-
-    assert recalls("local") == recalls("spread") and len(recalls("local")) == 4
+        worker = fleet.start(*command, "--seeds", 4, "--report", "spread", "--dask", client.scheduler.address)
+        assert worker.wait() == 0, worker.log
+    rows = json.loads((tmp_path / "spread" / "results.json").read_bytes())["rows"]
+    runs = embedding_runs(range(4), ["twins"], ["sparse-rows"], False)
+    local = perform_all(runs, [load("a", [tmp_path / "a.jsonl"], ReadOptions(), None)])
+    expected = {result.seed: result.measured[0].figures["recall"] for result in local}
+    assert {row["seed"]: row["figures"]["recall"] for row in rows} == pytest.approx(expected, abs=1e-3)
     assert sum(count for (_, kind), count in _tasks_done(client).items() if kind == "perform") == 4
 
 

@@ -1,15 +1,14 @@
 """A Dask scheduler and its workers, as processes that stay on 127.0.0.1."""
 
 import asyncio
-import os
-import subprocess
-import sys
 from contextlib import contextmanager
-from pathlib import Path
 
+import dask
 import distributed
 
 from support.postgres import free_port
+from support.processes import Forked
+from support.workers import PATIENCE, Worker
 
 _HERE = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
 
@@ -25,20 +24,20 @@ def dask_cluster(workers, folder):
     """Gives a client, once all the workers have joined."""
     stay_local()
     port = free_port()
-    paths = filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
-    variables = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "DASK_TEMPORARY_DIRECTORY": str(folder)}
-    processes = [
-        subprocess.Popen([sys.executable, "-m", "support.cluster", role, str(port)], env=variables)
-        for role in ["scheduler"] + ["worker"] * workers
-    ]
+    nodes = [Worker(Forked(__name__, (role, port), folder)) for role in ["scheduler"] + ["worker"] * workers]
     try:
-        with distributed.Client(f"tcp://127.0.0.1:{port}", timeout=120, set_as_default=False) as client:
-            client.wait_for_workers(workers, 120)
+        with distributed.Client(f"tcp://127.0.0.1:{port}", timeout=PATIENCE, set_as_default=False) as client:
+            client.wait_for_workers(workers, PATIENCE)
             yield client
     finally:
-        for process in processes:
-            process.kill()
-            process.wait()
+        for node in nodes:
+            node.kill()
+
+
+def main(role, port):
+    stay_local()
+    dask.config.set(temporary_directory=".")
+    asyncio.run(_serve(role, port))
 
 
 async def _serve(role, port):
@@ -48,8 +47,3 @@ async def _serve(role, port):
         node = distributed.Worker(f"tcp://127.0.0.1:{port}", nthreads=1, memory_limit=0, **_HERE)
     async with node:
         await node.finished()
-
-
-if __name__ == "__main__":
-    stay_local()
-    asyncio.run(_serve(sys.argv[1], int(sys.argv[2])))

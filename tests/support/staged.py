@@ -1,28 +1,41 @@
-"""The command line with faults that a test can switch on: `python -m support.staged COMMAND...`.
+"""The command line with faults that a test can switch on, by making files in the process's folder.
 
-STAGED_FOLDER holds the switches, as files. STAGED_CONSTANTS (JSON) shortens the product's waits.
+python -m support.staged CONSTANTS COMMAND...     CONSTANTS (JSON) shortens the product's waits
 """
 
 import json
-import os
 import sys
 import time
 from importlib import import_module
 from pathlib import Path
 
-from tagtide.app.cli import main
+from tagtide.app import cli
+from tagtide.model.embedding.model import EmbeddingModel
 
 
-def _stage_refreshes(folder):
-    from tagtide.model.embedding.model import EmbeddingModel
+def main(constants, *arguments):
+    for name, value in json.loads(constants).items():
+        module, _, constant = name.rpartition(".")
+        home = import_module(f"tagtide.{module}")
+        assert hasattr(home, constant), name
+        setattr(home, constant, value)
+    _stage_refreshes()
+    if any(argument.startswith("kafka:") for argument in arguments):
+        import_module("support.kafka").calm_joins().start()
+    if "--dask" in arguments:
+        import_module("support.cluster").stay_local()
+    sys.argv = ["tagtide", *arguments]
+    cli.main()
 
+
+def _stage_refreshes():
     train = EmbeddingModel.train
 
     def staged(*arguments, **options):
-        (folder / "refresh-began").touch()
-        if (folder / "refresh-crashes").exists():
+        Path("refresh-began").touch()
+        if Path("refresh-crashes").exists():
             raise MemoryError("staged")
-        while (folder / "refresh-hangs").exists():
+        while Path("refresh-hangs").exists():
             time.sleep(0.05)
         return train(*arguments, **options)
 
@@ -30,18 +43,4 @@ def _stage_refreshes(folder):
 
 
 if __name__ == "__main__":
-    for name, value in json.loads(os.environ["STAGED_CONSTANTS"]).items():
-        module, _, constant = name.rpartition(".")
-        home = import_module(f"tagtide.{module}")
-        assert hasattr(home, constant), name
-        setattr(home, constant, value)
-    _stage_refreshes(Path(os.environ["STAGED_FOLDER"]))
-    if any(argument.startswith("kafka:") for argument in sys.argv):
-        from support.kafka import calm_joins
-
-        calm_joins().start()
-    if "--dask" in sys.argv:
-        from support.cluster import stay_local
-
-        stay_local()
-    main()
+    main(*sys.argv[1:])

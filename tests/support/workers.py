@@ -6,8 +6,6 @@ import os
 import re
 import resource
 import signal
-import subprocess
-import sys
 import threading
 import time
 from hashlib import sha256
@@ -17,6 +15,7 @@ from pathlib import Path
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from support.processes import Forked
 from tagtide.app.synthetic import synthetic_posts
 from tagtide.model.errors import Unavailable
 from tagtide.state.check import check
@@ -90,19 +89,8 @@ def status_of(store):
 
 
 class Worker:
-    def __init__(self, arguments, folder, constants, variables=(), **pipes):
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("TAGTIDE_")}
-        environment |= dict(variables) | {
-            "STAGED_FOLDER": str(folder),
-            "STAGED_CONSTANTS": json.dumps(constants),
-            "PYTHONPATH": os.pathsep.join(
-                filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
-            ),
-            "OPENBLAS_NUM_THREADS": "1",
-        }
-        command = [sys.executable, "-m", "support.staged", *map(str, arguments)]
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL} | pipes
-        self.process = subprocess.Popen(command, cwd=folder, env=environment, stderr=subprocess.PIPE, **pipes)
+    def __init__(self, process):
+        self.process = process
         self._lines = []
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
@@ -181,8 +169,9 @@ class Fleet:
             if kind:
                 print(f"--- process {worker.process.pid}\n{worker.log}")
 
-    def start(self, *arguments, constants=(), **options):
-        self.workers.append(Worker(arguments, self.folder, self._constants | dict(constants), **options))
+    def start(self, *arguments, constants=(), launch=Forked):
+        arguments = [json.dumps(self._constants | dict(constants)), *map(str, arguments)]
+        self.workers.append(Worker(launch("support.staged", arguments, self.folder)))
         return self.workers[-1]
 
     def run(self, source, db, *arguments, refresh="never", **options):
