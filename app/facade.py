@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ..state.check import Discrepancy
     from ..state.faults import StoredRejection
     from .concepts import ConceptQueries
-    from .embeddings import EmbeddingQueries, Suggestion, Topic
+    from .embeddings import Suggestion, Topic
     from .learner import Learned, Learner
 
 
@@ -112,7 +112,7 @@ class Tagtide(Asking, Analysing):
 
     def suggest_many(self, texts: Iterable[str], k: int = 10) -> list[list["Suggestion"]]:
         """As `suggest` for each text, and much faster."""
-        return self._embeddings.suggest(list(texts), k)
+        return self._embeddings.suggest([texts] if isinstance(texts, str) else list(texts), k)
 
     def topics(self, count: int = 20, top: int = 10, by: str = "cluster") -> list["Topic"]:
         """Clusters of hashtags, or with `by="dimension"` the paper's topics, with their top words and hashtags."""
@@ -174,12 +174,6 @@ class Tagtide(Asking, Analysing):
         from .concepts import ConceptQueries
 
         return ConceptQueries(self.store, self.ranking)
-
-    @cached_property
-    def _embeddings(self) -> "EmbeddingQueries":
-        from .embeddings import EmbeddingQueries
-
-        return EmbeddingQueries(self.store)
 
     @cached_property
     def _learner(self) -> "Learner":

@@ -28,7 +28,7 @@ _CURATED_NEIGHBORS = text(
 
 # Of the spellings that count as one hashtag, the most used that has a list; and that hashtag.
 _LISTED_SPELLING = text(
-    """WITH asked AS (SELECT coalesce((SELECT hashtag FROM merged_hashtags WHERE variant = :name), :name) AS name)
+    """WITH asked (name) AS (SELECT coalesce(max(hashtag), :name) FROM merged_hashtags WHERE variant = :name)
     SELECT h.name, (SELECT name FROM asked) FROM hashtags h LEFT JOIN neighbor_lists l ON l.hashtag_id = h.id
     WHERE h.name IN (SELECT name FROM asked UNION ALL
                      SELECT variant FROM merged_hashtags WHERE hashtag = (SELECT name FROM asked))

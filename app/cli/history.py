@@ -49,7 +49,7 @@ def compare(
         ),
     ],
     k: Annotated[
-        int | None, typer.Option("-k", help="How many: by default 10 with TAG, and 20 without.")
+        int | None, typer.Option("-k", help="How many: by default 10 with TAG, and 30 without.")
     ] = None,
     json: Json = False,
     db: Db = DEFAULT_STORE,
@@ -64,7 +64,7 @@ def compare(
         )
     with Tagtide(db, create=False) as tide:
         if len(names) == 2:
-            (print_json if json else _show_movers)(tide.movers(names[0], names[1], 20 if k is None else k))
+            (print_json if json else _show_movers)(tide.movers(names[0], names[1], 30 if k is None else k))
         else:
             before, after = names[1:] or (None, None)
             found = tide.compare(names[0], before, after, 10 if k is None else k)

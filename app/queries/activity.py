@@ -46,7 +46,7 @@ def volume_over_time(view: Snapshot, typed: str | None, step: Step | None) -> Vo
     period = view.period & view.span
     if view.period.start == Period().start:
         period &= Period(volume.span(view.connection, view.spellings([hashtag]), view.period).start)
-    step = step or next((s for s, h in _STEP_HOURS.items() if period.hours <= h * _DEFAULT_POINTS), "year")
+    step = step or _fitting_step(period)
     if period.hours > MAX_POINTS * _STEP_HOURS[step]:
         raise TagtideError(
             f"{period} has over {MAX_POINTS:,} {step}s: choose a longer step or a shorter period"
@@ -65,6 +65,13 @@ def volume_over_time(view: Snapshot, typed: str | None, step: Step | None) -> Vo
     shares = ((posts + reposts) / np.maximum(everything, 1)).round(8)
     columns = (posts.tolist(), reposts.tolist(), shares.tolist())
     return Volume(name, step, list(map(VolumePoint, map(time_of, starts.tolist()), *columns)))
+
+
+def _fitting_step(period: Period) -> Step:
+    for step, hours in _STEP_HOURS.items():
+        if period.hours <= hours * _DEFAULT_POINTS:
+            return step
+    return "year"
 
 
 def _hourly(view: Snapshot, hashtag: int) -> Array:

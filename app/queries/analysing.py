@@ -32,7 +32,7 @@ class Analysing(Reading):
         since: When = None,
         until: When = None,
     ) -> "Expansion":
-        """The seeds and up to `k` more hashtags on their subject, clear of the `unwanted` hashtags' subject."""
+        """The seeds and up to `k` more hashtags on their subject, clear of that of the `unwanted`."""
         from .expansion import expand
 
         with self._view(since, until) as view:
@@ -48,7 +48,7 @@ class Analysing(Reading):
         since: When = None,
         until: When = None,
     ) -> "Trends":
-        """The top `k` stories and concepts of the `window` that ends `at`, against the `baseline` before it."""
+        """The top stories and concepts of the `window` that ends `at`, against the `baseline` before it."""
         from .trends import trends
 
         with self._view(since, until) as view:
@@ -61,7 +61,7 @@ class Analysing(Reading):
         with self._view() as view:
             return compare(view, hashtag, before, after, checked_count(k))
 
-    def movers(self, before: Moment, after: Moment, k: int = 20) -> "Movers":
+    def movers(self, before: Moment, after: Moment, k: int = 30) -> "Movers":
         """The hashtags whose meaning moved most between two periods, and those that are new in the second."""
         from .comparison import movers
 
@@ -69,7 +69,7 @@ class Analysing(Reading):
             return movers(view, before, after, checked_count(k))
 
     def hashtag_map(self, k: int = 2000) -> "HashtagMap":
-        """A place in the plane and a topic for each of the commonest hashtags. It is kept until the model changes."""
+        """A place in the plane and a topic for the commonest hashtags, kept until the model changes."""
         from .atlas import hashtag_map
 
         with self._view() as view:

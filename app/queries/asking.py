@@ -1,11 +1,12 @@
 """The methods with which a Tagtide answers questions about hashtags, words and posts.
 
-Each reads one snapshot of the store. `since` and `until` take a year, a month, a day, an ISO time, a datetime, or
-a duration such as `7d` back from the newest post. What needs numpy is imported when first used.
+Each reads one snapshot of the store. `since` and `until` take a year, a month, a day, an ISO time, a
+datetime, or a duration such as `7d` back from the newest post. What needs numpy is imported when first used.
 """
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ...model.analytics.periods import Moment
@@ -13,10 +14,13 @@ from ...model.embedding.settings import NEIGHBORS
 from ...model.errors import TagtideError
 from ...state.neighbors import Neighbor, read_neighbors, stored_neighbors
 from ...state.quick_neighbors import quick_neighbors
+from ...state.status import model_version
 from ...state.store import Store
 from .arguments import checked_count, typed_name
 
 if TYPE_CHECKING:
+    from ...model.embedding.embeddings import Embeddings
+    from ..embeddings import EmbeddingQueries
     from .results import (
         ExplainedNeighbor,
         FoundPost,
@@ -67,7 +71,7 @@ class Asking(Reading):
             return neighbors(view, hashtag, k, apart)
 
     def neighbors_of(self, hashtags: Iterable[str], k: int = 10) -> dict[str, list[Neighbor]]:
-        """For each hashtag as it was given, all from one model version. One that has none gets an empty list."""
+        """For each hashtag as it was given, all from one model version; an empty list if it has none."""
         found: dict[str, list[Neighbor]] = {}
         with self.store.read() as connection:
             for typed in [hashtags] if isinstance(hashtags, str) else hashtags:
@@ -79,7 +83,7 @@ class Asking(Reading):
     def explain_neighbors(
         self, hashtag: str, k: int = 10, *, apart: bool = False, since: When = None, until: When = None
     ) -> list["ExplainedNeighbor"]:
-        """The same as `neighbors`, each with the words and the posts that it has in common with the hashtag."""
+        """As `neighbors`, each with the words and the posts that it has in common with the hashtag."""
         from .neighbors import explained
 
         with self._view(since, until) as view:
@@ -117,16 +121,16 @@ class Asking(Reading):
         from .search import search_hashtags
 
         with self._view(since, until) as view:
-            return search_hashtags(view, text, checked_count(k))
+            return search_hashtags(view, self._model(view), text, checked_count(k))
 
     def search_posts(
         self, text: str, k: int = 10, *, since: When = None, until: When = None
     ) -> list["FoundPost"]:
-        """Posts with the text's words in any form, then posts that are near it in meaning. Its hashtags are a must."""
+        """Posts with the text's words in any form, or near it in meaning. Its hashtags are required."""
         from .search import search_posts
 
         with self._view(since, until) as view:
-            return search_posts(view, text, checked_count(k))
+            return search_posts(view, self._model(view), text, checked_count(k))
 
     def example_posts(
         self, hashtag: str, k: int = 10, *, since: When = None, until: When = None
@@ -175,3 +179,13 @@ class Asking(Reading):
 
         with self._view(since, until) as view:
             return volume_over_time(view, hashtag, step)
+
+    def _model(self, view: "Snapshot") -> "Embeddings | None":
+        """None before the first refresh."""
+        return self._embeddings.current(view.connection) if model_version(view.connection) else None
+
+    @cached_property
+    def _embeddings(self) -> "EmbeddingQueries":
+        from ..embeddings import EmbeddingQueries
+
+        return EmbeddingQueries(self.store)

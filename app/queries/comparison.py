@@ -16,6 +16,8 @@ from .snapshot import Snapshot
 from .words import related_words
 
 _POSTS_A_PERIOD = 150
+"""The same ceiling for every hashtag keeps sheer volume from deciding the order."""
+
 _MOST_TESTED = 5000
 _TESTED_AT_ONCE = 250
 _LEAST_NEW_POSTS = 3
@@ -49,7 +51,7 @@ def movers(view: Snapshot, before: Moment, after: Moment, k: int) -> Movers:
     shifts: dict[int, Shift] = {}
     for start in range(0, len(candidates), _TESTED_AT_ONCE):
         shifts |= _shifts(views, candidates[start : start + _TESTED_AT_ONCE])
-    moved = sorted((item for item in shifts.items() if item[1].moved), key=lambda item: -item[1].rank)
+    moved = sorted((item for item in shifts.items() if item[1].moved), key=lambda item: -item[1].z)
     new = later[best(later.values * (support == 0) * (later.values >= _LEAST_NEW_POSTS), k)]
     names = view.names(new.keys)
     listed = [HashtagCount(names[i], n) for i, n in zip(new.keys.tolist(), new.values.tolist(), strict=True)]

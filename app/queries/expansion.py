@@ -25,7 +25,7 @@ MAX_SEEDS = 100
 _POSTS_OF_SEEDS = 6000
 _POSTS_A_CANDIDATE = 200
 _LEAST_POSTS = 3
-_MOST_UNWANTED = 0.25
+_MOST_UNWANTED = 0.1
 _LEAST_SCORE = 0.1
 """Of the best hashtag's. The list ends early rather than stray from its subject."""
 
@@ -62,14 +62,15 @@ def expand(view: Snapshot, typed: Sequence[str], k: int, avoiding: Sequence[str]
 
     sample, _, _, judge = judged(list(samples.values()))
     rows = Ragged.from_lists([sample.numbers.searchsorted(numbers).tolist() for numbers in samples.values()])
-    scores, shares = judge.scores(list(samples), matrix(rows, len(sample)))
+    ids = list(samples)
+    scores, shares = judge.scores(ids, matrix(rows, len(sample)))
     fit = (scores * (shares <= _MOST_UNWANTED))[len(seeds) :]
     chosen = best(fit * (fit >= _LEAST_SCORE * fit.max(initial=0)), k) + len(seeds)
-    listed = [(list(samples)[at], scores[at], shares[at]) for at in [*range(len(seeds)), *chosen]]
+    listed = [(ids[at], float(scores[at]), float(shares[at])) for at in [*range(len(seeds)), *chosen]]
     tracked = _tracked(view, listed, len(seeds))
 
-    reached = view.numbers([hashtag for hashtag, _, _ in listed[len(seeds) :]])
-    some = view.numbers([hashtag for hashtag, _, _ in listed[len(seeds) :]], _POSTS_OF_SEEDS)
+    found = [ids[at] for at in chosen]
+    reached, some = view.numbers(found), view.numbers(found, _POSTS_OF_SEEDS)
     sample, _, _, judge = judged([some])
     share = float(judge.unwanted[sample.numbers.searchsorted(some)].mean()) if some else 0.0
     return Expansion(tracked, unwanted, len(reached), round(share, 4), _rule(view, tracked, unwanted))
@@ -95,10 +96,10 @@ def _tracked(view: Snapshot, listed: list[tuple[int, float, float]], seeds: int)
             TrackedHashtag(
                 name,
                 place < seeds,
-                round(float(score), 4),
+                round(score, 4),
                 len(numbers),
                 len(reached) - before,
-                round(float(share), 4),
+                round(share, 4),
                 view.campaign(view.tagged(hashtag)),
                 [other.hashtag for other in alike.get(name, []) if other.hashtag != name],
             )

@@ -19,7 +19,7 @@ _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
 
 
 def write_csv(stream: TextIO, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """An apostrophe goes before text that would be run as a formula. The byte order mark tells Excel of UTF-8."""
+    """An apostrophe goes before what would be run as a formula. The byte order mark tells Excel of UTF-8."""
     stream.write("\ufeff")
     writer = csv.writer(stream)
     writer.writerow(header)

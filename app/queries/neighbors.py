@@ -1,4 +1,4 @@
-"""Neighbours beyond the stored lists: in a period, among hashtags that seldom meet, and with their reasons."""
+"""Neighbours beyond the stored lists: in a period, among hashtags that seldom meet, and with reasons."""
 
 import numpy as np
 
@@ -7,7 +7,6 @@ from ...model.cells import Cells
 from ...model.embedding.settings import NEIGHBORS
 from ...model.embedding.table import locate
 from ...model.ragged import Array
-from ...state import versions
 from ...state.neighbors import Neighbor, read_neighbors
 from ...state.queries import names
 from .results import ExplainedNeighbor
@@ -96,7 +95,8 @@ def _scored(view: Snapshot, hashtag: int, k: int, apart: bool) -> Scored:
 
 def _modelled(view: Snapshot, hashtag: int) -> Scored:
     """Under the score of the stored lists, but far deeper: a hashtag's companions can fill its whole list."""
-    from ...model.embedding.neighbors import Similarity  # imports numba
+    from ...model.embedding.neighbors import Similarity  # these import numba
+    from ...state import versions
 
     tables = versions.load(view.connection).tables
     similarity = Similarity(tables["hashtags"], tables.get("profiles"))

@@ -1,6 +1,7 @@
 """Finds hashtags and posts by name, by free text and by concept."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from ...state.vocabulary import ids_of
 from .arguments import MAX_RESULTS, checked_text, typed_name
 from .results import FoundPost, HashtagCount, HashtagMatch
 from .snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from ...model.embedding.embeddings import Embeddings
 
 _MOST_WORDS = 16
 """A longer query is searched for by its rarest words."""
@@ -39,14 +43,14 @@ def counted(view: Snapshot, counts: Cells, k: int) -> list[HashtagCount]:
     return [HashtagCount(named[i], n) for i, n in zip(top.keys.tolist(), top.values.tolist(), strict=True)]
 
 
-def search_hashtags(view: Snapshot, text: str, k: int) -> list[HashtagMatch]:
+def search_hashtags(view: Snapshot, model: "Embeddings | None", text: str, k: int) -> list[HashtagMatch]:
     """The cosine of a hashtag's vector with the text's, and more for one whose name holds the text."""
     words, _, _ = _parsed(view, text)
     parts = [typed_name(part) for part in text.split()]
     named = names.containing(view.connection, parts, MAX_RESULTS) if 0 < len(parts) <= _MOST_WORDS else []
     whole = "".join(parts)
     scores: dict[int, float] = {}
-    if words and (model := view.model):
+    if words and model:
         cosines = model.hashtags.matrix @ model.text_vectors(Ragged.from_lists([words]))[0]
         scores = dict(zip(model.hashtags.ids.tolist(), np.maximum(cosines, 0).tolist(), strict=True))
     for hashtag, name in named:
@@ -59,8 +63,8 @@ def search_hashtags(view: Snapshot, text: str, k: int) -> list[HashtagMatch]:
     return _matches(view, ids, values[top][firsts] * counts / (counts + _DOUBT) + exact, counts, k)
 
 
-def search_posts(view: Snapshot, text: str, k: int) -> list[FoundPost]:
-    """Among the posts with the text's hashtags: the share of its words that each has, then nearness in meaning."""
+def search_posts(view: Snapshot, model: "Embeddings | None", text: str, k: int) -> list[FoundPost]:
+    """Of the posts with the text's hashtags: by their share of its words, and by nearness in meaning."""
     words, hashtags, all_known = _parsed(view, text)
     if not all_known:
         return []
@@ -74,14 +78,14 @@ def search_posts(view: Snapshot, text: str, k: int) -> list[FoundPost]:
         numbers = sorted(shared)[-(_READ_AT_ONCE if weights else limit) :]
     else:
         numbers = posts.with_words(view.connection, weights, view.period, limit)
-        numbers += view.numbers(_nearest(view, words), limit)
+        numbers += view.numbers(_nearest(view, model, words), limit)
     found = view.read(numbers)
     found = distinct(found.take(np.arange(len(found))[::-1]))  # of equal scores, the newest comes first
     scores = np.full(len(found), 1.0 if hashtags else 0.0)
     for word, weight in weights.items():
         scores += holding(found.words, [word]) * (weight / sum(weights.values()))
-    if words and (model := view.model):
-        cosines = model.post_vectors(found) @ model.text_vectors(Ragged.from_lists([words]))[0]
+    if words and model:
+        cosines = model.text_vectors(found.words) @ model.text_vectors(Ragged.from_lists([words]))[0]
         scores += 0.25 * np.maximum(cosines, 0)
     top = best(scores, k)
     return view.found_posts(found.numbers[top], scores[top])
@@ -131,9 +135,9 @@ def _parsed(view: Snapshot, text: str) -> tuple[list[int], list[int], bool]:
     return sorted(words.values()), list(hashtags.values()), len(hashtags) == len(typed)
 
 
-def _nearest(view: Snapshot, words: Sequence[int]) -> Array:
+def _nearest(view: Snapshot, model: "Embeddings | None", words: Sequence[int]) -> Array:
     """The hashtags whose posts may say the same in other words."""
-    if not (words and (model := view.model)):
+    if not (words and model):
         return np.empty(0, np.int64)
     cosines = model.hashtags.matrix @ model.text_vectors(Ragged.from_lists([words]))[0]
     return view.merged(model.hashtags.ids[best(cosines, 5)])
@@ -142,4 +146,4 @@ def _nearest(view: Snapshot, words: Sequence[int]) -> Array:
 def _matches(view: Snapshot, ids: Array, scores: Array, counts: Array, k: int) -> list[HashtagMatch]:
     top = best(scores * view.audible(ids), k).tolist()
     named = view.names(ids[top])
-    return [HashtagMatch(named[ids[at]], round(float(scores[at]), 4), int(counts[at])) for at in top]
+    return [HashtagMatch(named[int(ids[at])], round(float(scores[at]), 4), int(counts[at])) for at in top]

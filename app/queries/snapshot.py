@@ -1,4 +1,4 @@
-"""The store at one moment and over one period, with merges and mutes applied. Every query reads through it."""
+"""The store at one moment and over one period, with merges and mutes applied. The queries read through it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from sqlalchemy import Connection, Row
@@ -24,14 +24,10 @@ from ...state.neighbors import find_hashtag
 from ...state.posts import numbered
 from ...state.queries import names, posts, volume
 from ...state.queries.curation import read_rules
-from ...state.status import model_version
 from ...state.store import read_head
 from ...state.vocabulary import ids_of, names_of
 from .arguments import typed_name
 from .results import Campaign, FoundPost
-
-if TYPE_CHECKING:
-    from ...model.embedding.embeddings import Embeddings
 
 SAMPLE = 2000
 """What is said of a hashtag's posts is read from at most so many, spread evenly over all."""
@@ -55,7 +51,7 @@ class Snapshot:
         known = ids_of(connection, schema.hashtags, [*rules.merged.values(), *rules.merged, *rules.muted])
         groups: dict[str, list[int]] = defaultdict(list)
         for name in dict.fromkeys([*rules.merged.values(), *rules.merged]):
-            if name in known and (name not in rules.muted or name not in rules.merged):
+            if name in known:
                 groups[rules.canonical(name)].append(known[name])
         self._groups = {ids[0]: ids for ids in groups.values()}
         self._group_ids = {name: ids[0] for name, ids in groups.items()}
@@ -67,13 +63,6 @@ class Snapshot:
     def span(self) -> Period:
         """From the oldest post to the newest, whatever the period."""
         return volume.span(self.connection, [volume.STREAM], Period())
-
-    @cached_property
-    def model(self) -> "Embeddings | None":
-        """None before the first refresh."""
-        from ...state import versions
-
-        return versions.load(self.connection) if model_version(self.connection) else None
 
     def within(self, period: Period) -> Self:
         other = copy(self)
@@ -171,12 +160,12 @@ class Snapshot:
     def found_posts(self, numbers: Ids, scores: Sequence[float] | Array) -> list[FoundPost]:
         """These posts, in this order."""
         rows = posts.read(self.connection, _listed(numbers))
-        fields = {
-            row.number: (row.id, row.platform, datetime.fromtimestamp(row.created_at, UTC), row.author, row.text, tags)
-            for row, tags in zip(rows, self.hashtag_lists(rows), strict=True)
-        }  # fmt: skip
+        fields = {}
+        for row, hashtags in zip(rows, self.hashtag_lists(rows), strict=True):
+            created_at = datetime.fromtimestamp(row.created_at, UTC)
+            fields[row.number] = row.id, row.platform, created_at, row.author, row.text, hashtags
         return [
-            FoundPost(*fields[number], round(float(score), 4))
+            FoundPost(*fields[number], score=round(float(score), 4))
             for number, score in zip(_listed(numbers), scores, strict=True)
         ]
 

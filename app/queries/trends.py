@@ -104,7 +104,7 @@ def _bursts(count: Count, window: Period, baseline: Period) -> tuple[Array, Arra
 
 
 def _yearly(count: Count, window: Period) -> Array:
-    """Which burst a year earlier, give or take a week for feasts that move, against the months either side."""
+    """Which burst a year earlier, give or take a week for feasts that move, against the months around."""
     if window.hours > YEAR // 4:
         return count(Period(0, 0))[0] > 0
     season = window.moved(-YEAR - WEEK, -YEAR + WEEK)
@@ -173,8 +173,8 @@ def _stories(now: Snapshot, hashtags: dict[int, Burst], concepts: list[Burst], k
     sample, ids = now.read(sorted(set(chain.from_iterable(own)))), np.array(list(hashtags))
     features = Features.of(sample)
     usual = now.usual(features)
-    groups = bursts.stories(features.members(ids), features.profiles(ids, usual))
     found = list(hashtags.values())
+    groups = bursts.stories([one.name for one in found], features.members(ids), features.profiles(ids, usual))
     scores = np.array([np.linalg.norm([found[row].score for row in group]) for group in groups])
     stories = []
     for place in best(scores, k):

@@ -31,7 +31,7 @@ def related_words(view: Snapshot, hashtag: int, k: int) -> list[RelatedWord]:
     words, scores, counts = telling_words(view, sample)
     top = best(scores, k).tolist()
     spelled = view.readable(words[top], sample)
-    return [RelatedWord(spelled[words[at]], round(float(scores[at]), 4), int(counts[at])) for at in top]
+    return [RelatedWord(spelled[int(words[at])], round(float(scores[at]), 4), int(counts[at])) for at in top]
 
 
 def word_pairs(view: Snapshot, typed: str, k: int, min_count: int) -> list[WordPair]:

@@ -30,16 +30,18 @@ def burst_scores(counts: Array, total: float, usual_counts: Array, usual_total: 
     return np.where(large & (scores >= LEAST_SCORE), scores, 0.0)
 
 
-def stories(members: csr_array, profiles: csr_array) -> list[list[int]]:
-    """Groups hashtags, given strongest first by their posts and their profiles.
+def stories(names: list[str], members: csr_array, profiles: csr_array) -> list[list[int]]:
+    """Groups hashtags, given strongest first by their names, their posts and their profiles.
 
     Each joins the story whose leader it most resembles, or leads a new one. No chain of go-betweens can
     then join two stories. Resemblance is the profiles' cosine plus the share of the smaller's posts that
-    have both.
+    have both, and a little more where one name holds the other.
     """
     together = (members @ members.T).toarray()
     sizes = np.maximum(together.diagonal(), 1)
     likeness = (profiles @ profiles.T).toarray() + together / np.minimum.outer(sizes, sizes)
+    holds = np.array([[len(part) > 3 and part in name for part in names] for name in names])
+    likeness += _SAME_STORY / 2 * (holds | holds.T)
     groups: dict[int, list[int]] = {}
     for row in range(len(sizes)):
         leader = max(groups, key=lambda other: likeness[row, other], default=row)

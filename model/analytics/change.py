@@ -22,11 +22,8 @@ class Shift(NamedTuple):
     change: float
     """1 - cosine / mean shuffled cosine."""
     z: float
+    """The same loss in standard deviations of the shuffles."""
     moved: bool
-
-    @property
-    def rank(self) -> float:
-        return self.change * self.z
 
 
 def shift(rows: csr_array, before: int) -> Shift:

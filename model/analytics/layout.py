@@ -1,4 +1,4 @@
-"""Lays vectors out in the plane so that near ones stay near: UMAP's forces on the graph of nearest neighbours."""
+"""Lays vectors out in the plane: nearest neighbours attract each other and random pairs repel, as in UMAP."""
 
 import numpy as np
 

@@ -93,7 +93,8 @@ def _extent(moment: Moment, newest: int) -> tuple[int, int]:
     """The first hour that the moment touches, and the hour after the last."""
     text = moment.isoformat() if isinstance(moment, date) else str(moment).strip()
     if _DURATION.fullmatch(text.lower()):
-        return (newest - hours_in(text),) * 2
+        hour = newest - hours_in(text)
+        return hour, hour
     try:
         first, last = _times(text)
     except (ValueError, OverflowError):

@@ -15,6 +15,7 @@ class Rules:
     merged: dict[str, str]
     """Each variant, with the hashtag that it counts as. That one is never a variant itself."""
     muted: frozenset[str]
+    """Never a variant: it shares the fate of its hashtag."""
 
     def canonical(self, name: str) -> str:
         return self.merged.get(name, name)
@@ -27,7 +28,7 @@ class Rules:
     def shown(self, name: str) -> str | None:
         """The name under which results list a hashtag; None if they leave it out."""
         hashtag = self.canonical(name)
-        return None if name in self.muted or hashtag in self.muted else hashtag
+        return None if hashtag in self.muted else hashtag
 
 
 def read_rules(connection: Connection) -> Rules:
@@ -36,11 +37,12 @@ def read_rules(connection: Connection) -> Rules:
 
 
 def merge(connection: Connection, hashtag: str, variants: Sequence[str]) -> None:
-    """A variant brings its own variants along. A `hashtag` that was a variant becomes the name of its group."""
+    """A variant brings its own variants along. A `hashtag` that was a variant now names its group."""
     lock_head(connection)
     rules = read_rules(connection)
     joining = sorted({rules.canonical(name) for name in (hashtag, *variants)} - {hashtag})
     unmerge(connection, [hashtag])
+    bulk.delete_rows(connection, muted_hashtags, {"hashtag": joining})
     theirs = bulk.among(connection, merged_hashtags.c.hashtag, joining)
     connection.execute(update(merged_hashtags).where(theirs).values(hashtag=hashtag))
     bulk.insert(connection, merged_hashtags, {"variant": joining, "hashtag": [hashtag] * len(joining)})
@@ -52,8 +54,13 @@ def unmerge(connection: Connection, variants: Sequence[str]) -> None:
 
 
 def mute(connection: Connection, hashtags: Sequence[str]) -> None:
-    bulk.insert(connection, muted_hashtags, {"hashtag": list(hashtags)}, ignore=True)
+    bulk.insert(connection, muted_hashtags, {"hashtag": _canonical(connection, hashtags)}, ignore=True)
 
 
 def unmute(connection: Connection, hashtags: Sequence[str]) -> None:
-    bulk.delete_rows(connection, muted_hashtags, {"hashtag": list(hashtags)})
+    bulk.delete_rows(connection, muted_hashtags, {"hashtag": _canonical(connection, hashtags)})
+
+
+def _canonical(connection: Connection, hashtags: Sequence[str]) -> list[str]:
+    lock_head(connection)
+    return sorted(set(map(read_rules(connection).canonical, hashtags)))

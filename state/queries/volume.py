@@ -14,7 +14,7 @@ STREAM = 0
 
 
 def span(connection: Connection, hashtag_ids: Sequence[int], period: Period) -> Period:
-    """From the first hour of the period that has any of these hashtags to the last. Empty if there is none."""
+    """From the first hour of the period that has any of these hashtags to the last; empty if none has."""
     hours = []
     for hashtag_id in hashtag_ids:
         for end in (func.min, func.max):  # apart, each is one step down an index
@@ -57,7 +57,7 @@ def stream_total(connection: Connection, period: Period, with_reposts: bool = Fa
 def counted_twice(
     connection: Connection, hashtag_ids: Sequence[int], period: Period
 ) -> list[tuple[int, ...]]:
-    """Rows of hour, posts and reposts: what the sum over these hashtags has too much, as posts carry several."""
+    """Rows of hour, posts and reposts: the excess in a sum over hashtags, as a post may have several."""
     pairs = hashtag_pairs.c
     meet = select(pairs.posts).where(pairs.hashtag_id.in_(hashtag_ids), pairs.other_id.in_(hashtag_ids))
     if connection.scalar(meet.limit(1)) is None:
