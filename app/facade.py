@@ -93,7 +93,7 @@ class Tagtide(Asking, Analysing):
         encoding: str | None = None,
         skip_malformed: bool = False,
     ) -> "Imported":
-        """Add a file of isA facts to the knowledge base, or `replace` it. Stored posts keep their concepts."""
+        """Add a file of isA facts to the knowledge base, or `replace` it. Old posts keep their concepts."""
         from .knowledge import import_file
 
         return import_file(self.store, Path(path), replace, layout, encoding or "utf-8-sig", skip_malformed)
@@ -115,7 +115,7 @@ class Tagtide(Asking, Analysing):
         return self._embeddings.suggest([texts] if isinstance(texts, str) else list(texts), k)
 
     def topics(self, count: int = 20, top: int = 10, by: str = "cluster") -> list["Topic"]:
-        """Clusters of hashtags, or with `by="dimension"` the paper's topics, with their top words and hashtags."""
+        """Clusters of hashtags, or the paper's topics `by="dimension"`, with top words and hashtags."""
         return self._embeddings.topics(count, top, by)
 
     def vectors(self, kind: str = "hashtag") -> "Vectors":

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..model.errors import TagtideError
 from ..model.ragged import Ragged
 from ..model.tally import Echoes, Footprints, Tally
 from ..model.text.tokenizer import Tokenizer
@@ -81,19 +80,15 @@ class SpreadDaemon(Daemon):
     def _prepared(self) -> Iterator[tuple[Reading, "Future"]]:
         """Each reading with its preparation, in order, while those after it are being prepared."""
         ahead: deque[tuple[Reading, Future]] = deque()
-        try:
-            while not self.stop.is_set():
-                reading = self.source.read(self.settings.batch_size, self.settings.wait_seconds)
-                if reading is None:
-                    break
-                if reading.records or reading.moves:
-                    ahead.append((reading, self._submit(reading)))
-                threads: Any = self.client.nthreads()
-                while len(ahead) > min(sum(threads.values()), _MOST_IN_FLIGHT):
-                    yield ahead.popleft()
-        except TagtideError:  # a faulty file does not undo what was read before it
-            yield from ahead
-            raise
+        while not self.stop.is_set():
+            reading = self.source.read(self.settings.batch_size, self.settings.wait_seconds)
+            if reading is None:
+                break
+            if reading.records or reading.moves:
+                ahead.append((reading, self._submit(reading)))
+            threads: Any = self.client.nthreads()
+            while len(ahead) > min(sum(threads.values()), _MOST_IN_FLIGHT):
+                yield ahead.popleft()
         yield from ahead
 
     def _submit(self, reading: Reading) -> "Future":

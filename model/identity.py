@@ -10,6 +10,9 @@ from .records import ANY_PLATFORM, Post
 ANY_TEXT = 0
 """The text hash of a tombstone that covers every text of its id."""
 
+EXPIRED_REPOST = 1
+"""The text hash of a tombstone that a repost leaves when its original expires."""
+
 Key = tuple[str, str, int]
 """A platform, an id and the hash of a text."""
 
@@ -26,7 +29,7 @@ class Version(NamedTuple):
 
     @property
     def recency(self) -> tuple[float, int]:
-        return (-float("inf") if self.edited_at is None else self.edited_at, self.text_hash)
+        return (self.edited_at or 0.0, self.text_hash)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +82,7 @@ def admit(
             continue
         new = Version(post.id, post.platform, text_hash, post.edited_at, ~row)
         rivals = standing.setdefault((post.platform, post.id), {})
-        rival = next(iter(rivals.values()), None)  # an edit stands alone, so any one speaks for all
+        rival = next(iter(rivals.values()), None)  # an edit or stand-in is alone, so any one speaks for all
         if rival is None or (rival.edited_at is None and new.edited_at is None):
             rivals.setdefault(text_hash, new)
         elif rival.recency < new.recency:

@@ -14,6 +14,9 @@ PLAIN = "plain"
 ANY_PLATFORM = "*"
 """In a delete: the post with this id, on whichever platform."""
 
+STAND_IN = -1.0
+"""The `edited_at` of a text that a repost quotes in place of its original, which replaces it on arrival."""
+
 
 class Post(Struct, frozen=True, gc=False):
     """A post, or an edit of one. Its identity is its platform, its id and its text."""
@@ -67,6 +70,8 @@ class Rejected(Struct, frozen=True, gc=False):
     position: str
     reason: str
     payload: bytes
+    id: str | None = None
+    """The id that the record bears, if any, so that a delete can erase it."""
 
 
 class Gap(Struct, frozen=True, gc=False):

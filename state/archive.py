@@ -9,8 +9,8 @@ from ..model.embedding.table import locate
 from ..model.posts import PostIds
 from ..model.ragged import Array
 from . import bulk, schema
-from .changes import added_since, last_post, read_ids
-from .schema import hashtag_posts, posts, removals
+from .changes import added_since, read_ids
+from .schema import hashtag_posts, posts
 
 _CHUNK = 20_000
 
@@ -20,12 +20,6 @@ class StoredPosts:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-
-    def changed(self, since: int, until: int) -> bool:
-        """Whether the batches after `since` added or removed any post."""
-        removal = select(removals.c.batch).where(removals.c.batch > since).limit(1)
-        grew = last_post(self._connection, until) > last_post(self._connection, since)
-        return grew or self._connection.scalar(removal) is not None
 
     def uses(self, hashtags: Array) -> Array:
         table = schema.hashtags.c

@@ -13,13 +13,8 @@ from ..model.posts import PostIds
 from ..model.ragged import Ragged
 from . import bulk
 from .codec import decode_arrays, encode_arrays
-from .schema import batches, hashtag_posts, posts, removals
-
-
-def last_post(connection: Connection, batch: int) -> int:
-    """The highest post number that had been given out when `batch` was committed."""
-    latest = select(batches.c.last_post).where(batches.c.number <= batch).order_by(batches.c.number.desc())
-    return connection.scalar(latest.limit(1)) or 0
+from .schema import hashtag_posts, posts, removals
+from .status import last_post
 
 
 def added_since(connection: Connection, batch: int, chunk: int = 50_000) -> Iterator[PostIds]:

@@ -60,14 +60,17 @@ def commit(
         expired = [] if expire_before is None else retention.expire(connection, expire_before, now)
         removed: dict[int, tuple[Version, Reason]] = {v.number: (v, "expired") for v in expired}
         removed |= {v.number: (v, "deleted") for v in deleted}
-        stored = {v.number: v for v in posts.with_ids(connection, [post.id for post in events.posts])}
+        stored = {v.number: v for v in posts.rivals(connection, batch)}
         barred = _tombstones_of(connection, batch)
+        fresh = reposts.fresh(connection, batch, barred)
+        barred -= {
+            (link.platform, link.original_id, link.original_hash) for link in fresh
+        }  # revives the expired
         verdict = _admit(connection, batch, [v for n, v in stored.items() if n not in removed], barred)
         removed |= {n: (stored[n], "edited") for n in verdict.superseded}
 
         counts = Counts(connection, head)
         gone = posts.footprints(connection, posts.numbered(connection, list(removed)))
-        fresh = reposts.fresh(connection, batch, barred)
         lost_echoes, orphans = reposts.detach(connection, events, list(removed), set(verdict.superseded))
         posts.erase(connection, list(removed))
         added = _footprints(counts, batch, verdict.added, head.last_post)
@@ -82,6 +85,7 @@ def commit(
         changes.record_removals(connection, number, gone.ids)
         faults.clear_rejected(connection, retried)
         faults.record_rejected(connection, number, events.rejected, now)
+        faults.erase_rejected(connection, [record.id for record in events.deletes])
         faults.record_gaps(connection, number, events.gaps, now)
 
         new_reposts = len(echoes.hashtags) - len(orphans)

@@ -1,5 +1,6 @@
 """Connects to SQLite or PostgreSQL with the settings that a store relies on."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ from ..model.errors import TagtideError
 LOCK_WAIT_SECONDS = 60
 LOG_BYTES = 128 << 20
 """What SQLite's write-ahead log is cut back to."""
+
+_MEANT_AS_URL = re.compile(r"://|^postgres(ql)?:|\b(password|dbname)=")
 
 _SQLITE_SETTINGS = (
     "synchronous = FULL",
@@ -24,12 +27,18 @@ _SQLITE_SETTINGS = (
 
 def parse_location(location: str | Path) -> URL:
     """A path means a SQLite file."""
-    if isinstance(location, Path) or "://" not in location:
+    if isinstance(location, Path) or not _MEANT_AS_URL.search(location):
         return URL.create("sqlite", database=str(Path(location).expanduser()))
     try:
         url = make_url(location)
     except (ArgumentError, ValueError):
-        raise TagtideError("the store's URL is malformed: write postgresql://USER@HOST:PORT/NAME") from None
+        url = None
+    if (
+        url is None or "@" in f"{url.host}{url.database if url.host else ''}"
+    ):  # neither is shown: it may be a password
+        raise TagtideError(
+            "the store's URL is malformed: write postgresql://USER:PASSWORD@HOST:PORT/NAME, with %40 for an @"
+        )
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() != "sqlite":

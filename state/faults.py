@@ -43,6 +43,12 @@ def clear_rejected(connection: Connection, digests: Sequence[int]) -> None:
         connection.execute(delete(rejected).where(bulk.among(connection, rejected.c.digest, digests)))
 
 
+def erase_rejected(connection: Connection, post_ids: Sequence[str]) -> None:
+    """A deleted post's text may not stay behind in a record that could not be read."""
+    if post_ids:
+        connection.execute(delete(rejected).where(bulk.among(connection, rejected.c.id, post_ids)))
+
+
 def _digest(record: Rejected) -> int:
     digest = blake2b(record.position.encode() + b"\0" + record.payload, digest_size=8).digest()
     return int.from_bytes(digest, "little", signed=True)

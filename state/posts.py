@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, delete, select
+from sqlalchemy import ColumnElement, Connection, delete, func, select
 
 from ..model.batch import MicroBatch
 from ..model.identity import Version
@@ -25,6 +25,25 @@ def versions(connection: Connection, condition: ColumnElement[Any]) -> list[Vers
 
 def with_ids(connection: Connection, ids: Sequence[str]) -> list[Version]:
     return versions(connection, bulk.among(connection, posts.c.id, ids)) if ids else []
+
+
+def rivals(connection: Connection, batch: MicroBatch) -> list[Version]:
+    """The stored posts that bear on the batch's admission. A rounded id may have any number of others."""
+    arriving = batch.events.posts
+    same_id = bulk.among(connection, posts.c.id, [post.id for post in arriving])
+    firsts = connection.scalars(
+        select(func.min(posts.c.number)).where(same_id).group_by(posts.c.id, posts.c.platform)
+    ).all()
+    if not firsts:
+        return []
+    # As a sum, the hash only filters: seeking every pair of an id and a hash would be quadratic.
+    same_text = same_id & bulk.among(connection, posts.c.text_hash + 0, batch.analysis.text_hashes)
+    edited = [post.id for post in arriving if post.edited_at is not None]
+    return (
+        versions(connection, numbered(connection, firsts))
+        + versions(connection, same_text)
+        + with_ids(connection, edited)
+    )
 
 
 def numbered(connection: Connection, numbers: Sequence[int]) -> ColumnElement[bool]:

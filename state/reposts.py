@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, or_, select
 
 from ..model.batch import Events, MicroBatch, clamp
-from ..model.identity import Key, is_deleted
+from ..model.identity import EXPIRED_REPOST, Key, is_deleted
 from ..model.ragged import Ragged
 from ..model.tally import Echoes
 from . import bulk, posts, schema, tombstones
@@ -60,7 +60,7 @@ def detach(
 
 
 def fresh(connection: Connection, batch: MicroBatch, barred: Collection[Key]) -> list[Link]:
-    """The batch's reposts that are neither known nor deleted."""
+    """The batch's reposts that are neither known, deleted nor expired."""
     events = batch.events
     if not events.reposts:
         return []
@@ -69,22 +69,25 @@ def fresh(connection: Connection, batch: MicroBatch, barred: Collection[Key]) ->
     links = []
     for repost, row in zip(events.reposts, events.original_rows, strict=True):
         platform = repost.original.platform
-        if (platform, repost.id) not in known and not is_deleted(platform, (repost.id, repost.alias), barred):
+        text_hash = batch.analysis.text_hashes[row]
+        gone = (platform, repost.id, EXPIRED_REPOST) in barred or is_deleted(
+            platform, (repost.id, repost.alias), barred
+        )
+        if (platform, repost.id) not in known and not gone:
             known.add((platform, repost.id))
             created_at = clamp(repost.created_at, batch.arrived_at)
-            text_hash = batch.analysis.text_hashes[row]
             links.append(Link(repost.id, platform, repost.alias, created_at, repost.original.id, text_hash))
     return links
 
 
 def attach(connection: Connection, links: Sequence[Link]) -> Echoes:
-    """Store the reposts whose original stands, in its own text or an edited one. Returns what they add."""
+    """Store the reposts whose original stands, in the same text or else another. Returns what they add."""
     if not links:
         return _echoes([], [])
     standing: dict[tuple[str, str, int | None], int] = {}
     for version in posts.with_ids(connection, list({link.original_id for link in links})):
-        text_hash = version.text_hash if version.edited_at is None else None
-        standing[version.platform, version.id, text_hash] = version.number
+        for text_hash in (version.text_hash, None):
+            standing[version.platform, version.id, text_hash] = version.number
     kept, numbers = [], []
     for link in links:
         original = (link.platform, link.original_id)

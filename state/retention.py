@@ -2,8 +2,8 @@
 
 from sqlalchemy import Connection, delete, func, select
 
-from ..model.identity import Version
-from . import posts, schema, tombstones
+from ..model.identity import EXPIRED_REPOST, Version
+from . import bulk, posts, schema, tombstones
 from .store import Store
 
 KEY_HORIZON_SECONDS = 30 * 86_400
@@ -33,6 +33,8 @@ def expire(connection: Connection, before: float, now: float) -> list[Version]:
     # Dated back, so that the one sweep below removes them at their own horizon.
     dated = now - max(now - before, KEY_HORIZON_SECONDS) + max(now - before, EXPIRED_KEY_SECONDS)
     tombstones.bury(connection, ((v.platform, v.id, v.text_hash) for v in expired), dated)
+    echoes = select(*schema.reposts.c["platform", "id"]).where(schema.reposts.c.post.in_(too_old))
+    tombstones.bury(connection, ((*key, EXPIRED_REPOST) for key in bulk.rows_of(connection, echoes)), dated)
 
     for keys in (schema.tombstones, schema.deleted_authors):
         connection.execute(delete(keys).where(keys.c.at < min(before, now - KEY_HORIZON_SECONDS)))

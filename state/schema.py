@@ -223,6 +223,8 @@ rejected = Table(
     _required("position", Text),
     _required("reason", Text),
     _required("payload", LargeBinary),
+    Column("id", _KEY),  # of the post that it may hold
+    _sparse_index("rejected", "id"),
 )
 
 gaps = Table(

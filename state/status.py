@@ -31,6 +31,7 @@ class Status:
     """0 before the first refresh."""
     model_published_at: datetime | None
     model_batches_behind: int
+    """0 unless posts have come or gone since the last refresh."""
     model: dict[str, Any]
     """The sizes and timings of the last refresh."""
     positions: dict[str, str]
@@ -45,11 +46,28 @@ def latest_model(connection: Connection) -> Row[Any] | None:
     return connection.execute(select(versions).order_by(versions.c.version.desc()).limit(1)).first()
 
 
+def last_post(connection: Connection, batch: int) -> int:
+    """The highest post number that had been given out when `batch` was committed."""
+    batches = schema.batches.c
+    latest = select(batches.last_post).where(batches.number <= batch).order_by(batches.number.desc())
+    return connection.scalar(latest.limit(1)) or 0
+
+
+def has_changed(connection: Connection, since: int) -> bool:
+    """Whether the batches after `since` added or removed any post."""
+    removal = select(schema.removals.c.batch).where(schema.removals.c.batch > since).limit(1)
+    return (
+        read_head(connection).last_post > last_post(connection, since)
+        or connection.scalar(removal) is not None
+    )
+
+
 def read_status(connection: Connection) -> Status:
     def rows(table: Table) -> int:
         return connection.execute(select(func.count()).select_from(table)).scalar_one()
 
     head, model = read_head(connection), latest_model(connection)
+    read = model.last_batch if model else 0
     last_batch = select(schema.batches.c.arrived_at).where(schema.batches.c.number == head.batch)
     positions = select(*schema.positions.c["partition", "position"]).order_by(schema.positions.c.partition)
     return Status(
@@ -67,7 +85,7 @@ def read_status(connection: Connection) -> Status:
         undelivered=outbox.waiting(connection),
         model_version=model.version if model else 0,
         model_published_at=_moment(model.published_at if model else None),
-        model_batches_behind=head.batch - (model.last_batch if model else 0),
+        model_batches_behind=head.batch - read if has_changed(connection, read) else 0,
         model=msgspec.json.decode(model.summary) if model else {},
         positions={row.partition: row.position for row in connection.execute(positions)},
     )

@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from copy import copy
 from dataclasses import asdict, dataclass
 
-import msgspec
 import numpy as np
 from sqlalchemy import Connection
 
@@ -19,6 +18,8 @@ from ..model.vectors import Vectors
 from ..state import changes, model_tables, versions
 from ..state.archive import StoredPosts
 from ..state.model_tables import Manifest
+from ..state.neighbor_json import encode_lists
+from ..state.status import has_changed
 from ..state.store import Store, read_head
 from ..state.versions import Lists, Version
 
@@ -65,7 +66,7 @@ class Refresher:
             batch, version = read_head(connection).batch, versions.latest(connection)
             base = version if version and version.settings == self.settings else None
             owed = neighbors and base is not None and base.summary["lists_changed"] is None
-            if not owed and not StoredPosts(connection).changed(base.last_batch if base else 0, batch):
+            if not owed and not has_changed(connection, base.last_batch if base else 0):
                 return None
             snapshot = opened.pop_all()
 
@@ -119,10 +120,5 @@ class Refresher:
 
 def _lists(lists: Table, earlier: Table | None) -> Lists:
     hashtags, neighbors, scores = changed_lists(lists, earlier)
-    json = [
-        msgspec.json.encode(list(zip(others[:count].tolist(), values[:count].tolist(), strict=True))).decode()
-        for others, values, count in zip(neighbors, scores, np.count_nonzero(neighbors, axis=1), strict=True)
-    ]
-    return Lists(
-        hashtags.tolist(), json, None if earlier is None else np.setdiff1d(earlier.ids, lists.ids).tolist()
-    )
+    dropped = None if earlier is None else np.setdiff1d(earlier.ids, lists.ids, assume_unique=True).tolist()
+    return Lists(hashtags.tolist(), encode_lists(lists.ids, neighbors, scores), dropped)

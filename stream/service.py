@@ -16,6 +16,7 @@ from .pipeline import Pipeline
 from .schedule import Schedule, TimedSchedule
 from .settings import DaemonSettings
 from .sinks import open_sink
+from .sources.intake import Intake
 from .sources.registry import open_source
 
 
@@ -46,8 +47,10 @@ def assemble(store: Store, plan: Plan, schedule: Callable[[], Schedule] | None =
             store_id=store.id,
             shared=store.shared,
         )
-        parts.enter_context(closing(source))
+        intake = parts.enter_context(closing(Intake(source, plan.until_end)))
         delivery = None
         if plan.out is not None:
             delivery = parts.enter_context(closing(Delivery(store, open_sink(plan.out))))
-        yield Daemon(source, pipeline, parts.enter_context(closing(schedule())), plan.daemon, delivery)
+        yield Daemon(intake, pipeline, parts.enter_context(closing(schedule())), plan.daemon, delivery)
+    if intake.fault:
+        raise intake.fault

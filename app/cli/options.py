@@ -24,6 +24,7 @@ Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write to this file, not standard output.")
 ]
 
+_MAY_HOLD_SECRETS = ("db", "out", "dask", "token", "api_token")
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
 
@@ -74,6 +75,8 @@ def _with_variable(name: str, hint: Any) -> Any:
     if get_origin(hint) is Annotated and isinstance(get_args(hint)[1], OptionInfo):
         kind, option = get_args(hint)[0], copy.copy(get_args(hint)[1])
         option.envvar, option.show_envvar = option.envvar or _variable(name), False
+        if name in _MAY_HOLD_SECRETS:  # --help would show their values from the settings file
+            option.show_default = DEFAULT_STORE if name == "db" else False
         return Annotated[kind, option]
     return hint
 

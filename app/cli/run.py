@@ -94,9 +94,13 @@ def replay(
         from ...batch.distributed import replaying_on
 
         replaying = partial(replaying_on, dask)
-    with Store(db) as store, replaying(store, plan) as service:
-        with stopping_on_signals(service.stop), progress_bar(service.progress):
-            ended = service.run()
+    with (
+        Store(db) as store,
+        replaying(store, plan) as service,
+        stopping_on_signals(service.stop),
+        progress_bar(service.progress),
+    ):
+        ended = service.run()
     if not ended:
         log.info("interrupted after %s; the same command resumes", summary(service.progress))
         raise typer.Exit(INTERRUPTED)

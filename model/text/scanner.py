@@ -41,7 +41,7 @@ _TOKEN = regex.compile(
     | (?P<mention> [@＠][A-Za-z0-9_]++ (?:[.@-][A-Za-z0-9_]++)*+ )
     | (?<![&{_IN_TAG}]) [\#＃] (?P<hashtag> [\p{{Nd}}{_JOINERS}]*+ {_LETTER} {_IN_TAG}*+ ) (?![\#＃]|://)
     | (?P<unspaced> [{_UNSPACED}&&[\p{{L}}\p{{M}}]]++ )
-    | (?P<word> (?:[A-Za-z]\.){{2,}}+ (?!{_IN_WORD})
+    | (?P<word> (?:[A-Za-z]\.){{2,12}}+ (?!{_IN_WORD})
               | \d++ (?:[.,:]\d++)++
               | {_IN_WORD}++ (?:['’&\u200c\u200d]{_IN_WORD}++)*+ (?:(?<=\b[CcF])(?:\+\+|\#)(?!\w))? )
     | (?P<end> [.!?…。！？|\p{{Extended_Pictographic}}]++ )

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -17,12 +18,13 @@ from .limits import KEPT_OF_OVERSIZED, MAX_RECORD_BYTES, Unreadable
 from .options import ReadOptions
 from .plain import PlainReaders, Reader
 from .times import Times
-from .values import Object, storable
+from .values import Object, as_id, storable
 
 log = logging.getLogger("tagtide")
 
 _MAX_REMEMBERED = 1_000_000
 """Past this many characters in the keys that it has seen, the parser forgets its readers."""
+_ID_FIELDS = ("uri", "id_str", "tweet_id", "status_id", "post_id", "id", "data.id")
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError)
 
 
@@ -55,6 +57,7 @@ class Parser:
         """The records of a message: none for a notice or a keep-alive, many for a page."""
         if payload is None:
             return [Rejected(position, "the message is a tombstone: it has no value", b"")]
+        value = None
         try:
             value = decode(payload) if self._is_utf8_json else decode_as_told(payload, self.options)
             if type(value) is dict:
@@ -62,7 +65,7 @@ class Parser:
             return self._read_other(value, position)
         except (Unreadable, *_MALFORMED) as error:
             kept = payload[:KEPT_OF_OVERSIZED] if len(payload) > MAX_RECORD_BYTES else payload
-            return [Rejected(position, _reason(error), kept.rstrip(b"\r\n"))]
+            return [Rejected(position, _reason(error), kept.rstrip(b"\r\n"), self._id_in(value))]
 
     def parse_value(self, value: Any, position: str) -> list[Record]:
         """The records of a message that is already decoded. A string is a post's text."""
@@ -80,7 +83,8 @@ class Parser:
                 return (self._readers.get(tuple(value)) or self._reader(value))(value, position)
             return self._read_other(value, position)
         except (Unreadable, *_MALFORMED) as error:
-            return [Rejected(position, _reason(error), json.dumps(value, ensure_ascii=False).encode())]
+            payload = json.dumps(value, ensure_ascii=False).encode()
+            return [Rejected(position, _reason(error), payload, self._id_in(value))]
 
     def parse_text(self, text: str, position: str) -> list[Record]:
         """A post that is nothing but a text that is fit to store."""
@@ -104,10 +108,19 @@ class Parser:
                     records if is_finished else self._finish(records, dict(zip(columns, row, strict=False)))
                 )
             except (Unreadable, *_MALFORMED) as error:
-                payload = msgspec.json.encode(dict(zip(columns, row, strict=False)))
-                return [Rejected(position, _reason(error), payload)]
+                cells = dict(zip(columns, row, strict=False))
+                return [Rejected(position, _reason(error), msgspec.json.encode(cells), self._id_in(cells))]
 
         return read_row
+
+    def _id_in(self, value: Any) -> str | None:
+        """The likeliest id of a record that could not be read."""
+        if type(value) is dict:
+            for name in filter(None, (self.options.id_field, *_ID_FIELDS)):
+                if (field := find_field(list(value), name)) is not None:
+                    with suppress(Unreadable, *_MALFORMED):
+                        return as_id(value_at(value, field))
+        return None
 
     def _read_other(self, value: Any, position: str) -> list[Record]:
         if value is NOTHING:

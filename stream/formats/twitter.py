@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ...model.records import Delete, DeleteAuthor, Post, Record, Repost
+from ...model.records import STAND_IN, Delete, DeleteAuthor, Post, Record, Repost
 from .limits import MAX_PAGE, Unreadable
 from .times import Times
 from .values import Object, as_id, as_name, as_text, check_hashtags, decode_entities, items, part
@@ -45,6 +45,7 @@ def retweet_of(original_id: str, retweet: Post) -> Repost:
         retweet.position,
         retweet.platform,
         language=retweet.language,
+        edited_at=STAND_IN if original_id.isdecimal() else None,  # a rounded id is shared by many tweets
     )
     return Repost(retweet.id, original, retweet.created_at, retweet.position)
 

@@ -3,7 +3,7 @@
 import html
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import blake2b
 from html.entities import html5
 from typing import Any
@@ -37,10 +37,10 @@ def storable(value: Any, depth: int = 0) -> Any:
     """A copy as plain JSON values, in whose strings U+FFFD stands for each NUL and lone surrogate."""
     if isinstance(value, str):
         return _UNSTORABLE.sub("\ufffd", str(value))
-    if isinstance(value, dict | list | tuple):
+    if isinstance(value, Mapping | list | tuple):
         if depth >= MAX_NESTING:
             raise Unreadable(TOO_DEEP)
-        if isinstance(value, dict):
+        if isinstance(value, Mapping):
             return {storable(str(key)): storable(item, depth + 1) for key, item in value.items()}
         return [storable(item, depth + 1) for item in value]
     if isinstance(value, float):

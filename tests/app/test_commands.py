@@ -127,6 +127,7 @@ def test_a_flag_overrides_a_variable_and_a_variable_the_settings_file(tmp_path):
         "from-flag.db"
         in tagtide("status", "--db", "from-flag.db", cwd=tmp_path, env=variable, expect=1).stderr
     )
+    assert "from-file" not in tagtide("status", "--help", cwd=tmp_path).stdout
     (tmp_path / "other.toml").write_text('retian = "7d"\n')
     assert "no setting 'retian'" in tagtide("status", "--config", "other.toml", cwd=tmp_path, expect=1).stderr
 

@@ -4,11 +4,22 @@ import pytest
 from sqlalchemy import text
 
 from support.recount import query, recount, stored_counts
-from tagtide.model.records import ANY_PLATFORM, Delete, DeleteAuthor, Gap, Move, Post, Rejected, Repost
+from tagtide.model.records import (
+    ANY_PLATFORM,
+    STAND_IN,
+    Delete,
+    DeleteAuthor,
+    Gap,
+    Move,
+    Post,
+    Rejected,
+    Repost,
+)
 from tagtide.state import changes, retention
 from tagtide.state.check import check
 from tagtide.state.positions import PositionConflict, stored_position
 from tagtide.state.status import read_status
+from tagtide.stream.formats.parser import Parser
 from tagtide.stream.pipeline import Pipeline
 
 NOW = 1_700_000_000.0
@@ -185,3 +196,36 @@ def test_check_names_what_is_wrong(store, damage, counts):
     with store.write() as connection:
         connection.execute(text(damage))
         assert [found.counts for found in check(connection)] == [counts]
+
+
+@pytest.mark.parametrize("original_first", [False, True])
+def test_a_quoted_text_gives_way_to_the_original(pipeline, original_first):
+    original = Post("1", "a long text about the #climate and rivers")
+    repost = Repost("r", Post("1", "a long text about the #climate a…", edited_at=STAND_IN))
+    for record in [original, repost] if original_first else [repost, original]:
+        pipeline.ingest([record])
+    assert stored_counts(pipeline.store) == recount([original])
+    assert status(pipeline.store).reposts == 1
+
+
+def test_texts_that_share_a_rounded_id_are_each_known_again(pipeline):
+    posts = [Post("1.2E+18", f"text{n}x") for n in range(6)]
+    pipeline.ingest(posts[:4])
+    assert pipeline.ingest(posts[2:]).rows == [2, 3]
+
+
+def test_only_a_new_repost_brings_an_expired_original_back(pipeline):
+    original = Post("1", "storm #news")
+    pipeline.ingest([Repost("old", original)])
+    pipeline.ingest([], expire_before=NOW + 1)
+    assert pipeline.ingest([Repost("old", original)]).rows == []
+    outcome = pipeline.ingest([Repost("new", original)])
+    assert (outcome.rows, outcome.reposts) == ([0], 1)
+
+
+def test_a_delete_erases_a_rejected_record_that_bears_its_id(pipeline):
+    parse = Parser().parse
+    for post_id in (77, 78):
+        pipeline.ingest(parse(b'{"ID": %d, "text": "secret", "created_at": "someday"}' % post_id, "here"))
+    pipeline.ingest([Delete("77", ANY_PLATFORM)])
+    assert query(pipeline.store, "SELECT id FROM rejected") == [("78",)]

@@ -94,3 +94,15 @@ def test_a_backup_holds_what_was_committed_and_overwrites_nothing(store, tmp_pat
         assert stored_counts(copy) == counts
     with pytest.raises(TagtideError, match="exists already"):
         copy_store(store, target)
+
+
+@pytest.mark.parametrize(
+    "location",
+    ["postgresql://u:p@hunter2@127.0.0.1/db", "postgresql:/u:hunter2@h/db", "host=h password=hunter2"],
+)
+def test_a_mistyped_url_is_refused_without_its_password(location, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(TagtideError, match="malformed") as raised:
+        Store(location)
+    assert "hunter2" not in str(raised.value)
+    assert not list(tmp_path.iterdir())

@@ -264,7 +264,15 @@ def _create_tables() -> None:
         sa.Column("position", sa.Text(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("payload", sa.LargeBinary(), nullable=False),
+        sa.Column("id", KEY, nullable=True),
         sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_index(
+        "rejected_by_id",
+        "rejected",
+        ["id"],
+        sqlite_where=sa.text("id IS NOT NULL"),
+        postgresql_where=sa.text("id IS NOT NULL"),
     )
     op.create_table(
         "removals",
