@@ -119,7 +119,7 @@ def kb_import(
     json: Json = False,
     db: Db = DEFAULT_STORE,
 ) -> None:
-    """Add the isA facts of FILE to the store's knowledge base. Later posts get them, in a running daemon too."""
+    """Add the isA facts of FILE to the knowledge base. Later posts get them, in a running daemon too."""
     file.stat()  # a mistyped name makes no store
     with Tagtide(db) as tide:
         done = tide.import_knowledge(
@@ -129,7 +129,10 @@ def kb_import(
         print_json(done)
         return
     term, concept = map(harmless, done.example)
-    print(f"Imported {done.facts:,} facts; the first gives the term {term!r} the concept {concept!r}.")
+    print(
+        f"Imported {done.facts:,} fact{'s' * (done.facts != 1)};"
+        f" the first gives the term {term!r} the concept {concept!r}."
+    )
     if done.passed_over:
         print(f"Passed over {done.passed_over:,} lines with no English isA fact to use.")
     if done.malformed:

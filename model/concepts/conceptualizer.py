@@ -9,14 +9,12 @@ from ..knowledge.base import KnowledgeBase
 from ..ragged import Array, Ragged
 from ..text.tokenizer import Tokens
 from ..vectors import Vectors
-from .coranking import corank
+from .coranking import PARAMETERS, corank
 from .live_counts import LiveCounts
 from .segmenter import Segmenter, Segments
 from .senses import Readings, choose_senses
 from .settings import RankingSettings
 from .topics import WordTopics
-
-_PARAMETERS = "gamma_cc gamma_ct gamma_tc gamma_tt beta_cc beta_tt eta_cc eta_tt tolerance"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +37,9 @@ class Conceptualizer:
         self.settings = settings = settings or RankingSettings()
         self.segmenter = Segmenter(base)
         self._counts = LiveCounts(settings.max_pairs)
-        self._parameters = np.array([getattr(settings, name) for name in _PARAMETERS.split()], np.float32)
+        self._parameters = np.array(
+            [tuple(getattr(settings, name) for name in PARAMETERS.names or ())], PARAMETERS
+        )
         self._topics = WordTopics.builtin()
         self._offered: Vectors | None = None
         self._used: Vectors | None = None
@@ -81,7 +81,7 @@ class Conceptualizer:
         return self.rank_readings(self.read(tokens))
 
     def rank_readings(self, readings: Readings) -> Ranking:
-        terms, links, settings = readings.terms, readings.links, self.settings
+        terms, links = readings.terms, readings.links
         blocks = (
             self._paper.blocks(terms.values)
             if self._paper
@@ -91,10 +91,9 @@ class Conceptualizer:
         offsets = np.zeros(len(terms) + 1, np.int64)
         concepts, scores = np.empty(len(links.values), np.int32), np.empty(len(links.values), np.float32)
         corank(
-            terms.offsets, terms.values, readings.costs, links.offsets, links.values, readings.strengths,
-            *blocks, self.base.concept_sizes, readings.weights, self._counts.table, self._counts.posts,
-            self._paper is not None, self._parameters, settings.max_iterations, settings.top_concepts,
-            term_scores, senses, offsets, concepts, scores,
+            terms.offsets, terms.values, readings.costs, readings.weights, links.offsets, links.values,
+            readings.strengths, *blocks, self.base.concept_sizes, self._counts.table, self._counts.posts,
+            self._parameters, self._paper is not None, term_scores, senses, offsets, concepts, scores,
         )  # fmt: skip
         return Ranking(
             terms, term_scores, senses, Ragged(offsets, concepts[: offsets[-1]]), scores[: offsets[-1]]

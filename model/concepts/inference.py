@@ -17,15 +17,15 @@ from .pieces import UNKNOWN_COST
 from .segmenter import Segments
 from .senses import Readings
 
-NEIGHBORS = 12
+NEIGHBORS = 30
 MIN_USES = 5
 MIN_COSINE = 0.3
-MIN_SHARE = 0.25
+MIN_SHARE = 0.4
 """The share of the votes that a concept needs to be given to a word in a text."""
 
 _CLEAR_SENSE = 0.7
 """Only a term whose first sense has this share of its counts may vote."""
-_COMMON_NOUN_VOTE = 0.3
+_COMMON_NOUN_VOTE = 0.1
 """A word that the base lacks is most often a name, so names say more about it than common nouns do."""
 _COMMON_WORD_COST = 110
 
@@ -49,19 +49,26 @@ class Inference:
         self._votes = np.where(base.cases[starts[clear]] == Case.COMMON, _COMMON_NOUN_VOTE, 1.0)
         self._matrix = unit(words.matrix[self._voters])
 
+    def known_names(self) -> list[tuple[str, int]]:
+        """The stems and concepts of the names that vote. None votes for itself, so they are a test."""
+        names = self._votes == 1
+        stems = map(self._words.names.__getitem__, self._voters[names].tolist())
+        return list(zip(stems, self._concepts[names].tolist(), strict=True))
+
     def concepts(self, stem: str) -> list[tuple[int, float]]:
-        """Each with its share of the votes, best first. Empty for a word that the stream has seldom seen."""
+        """Each with its share of the votes, best first. Empty for a word that is seldom seen."""
         place = self._places.get(stem)
-        if place is None or self._words.uses[place] < MIN_USES or len(self._voters) <= NEIGHBORS:
+        if place is None or self._words.uses[place] < MIN_USES or not len(self._voters):
             return []
         if stem not in self._known:
             cosines = (self._matrix @ unit(self._words.matrix[place : place + 1])[0]) * (
                 self._voters != place
             )
+            count = min(NEIGHBORS, len(cosines))
             tally: Counter[int] = Counter()
-            for voter in np.sort(cosines.argpartition(-NEIGHBORS)[-NEIGHBORS:]).tolist():
+            for voter in np.sort(cosines.argpartition(-count)[-count:]).tolist():
                 if cosines[voter] >= MIN_COSINE:
-                    tally[int(self._concepts[voter])] += self._votes[voter] * float(cosines[voter]) ** 3
+                    tally[int(self._concepts[voter])] += float(self._votes[voter] * cosines[voter] ** 2)
             self._known[stem] = [(concept, votes / tally.total()) for concept, votes in tally.most_common()]
         return self._known[stem]
 

@@ -38,7 +38,7 @@ class PaperGraph:
         return Readings(terms, costs, links, strengths.astype(np.float32), senses, weights)
 
     def blocks(self, terms: Array) -> tuple[Array, Array]:
-        """Where each term's block starts, and the blocks: the numerator of eq. 3 for each two of its concepts."""
+        """Where each term's block starts, and the blocks: eq. 3's numerator for each two of its concepts."""
         if self._near is None or self._counts.posts > 2 * self._posts:
             cells, size = self._counts.cells(), self._instances.shape[1]
             upper = sparse.csr_array(

@@ -100,9 +100,7 @@ class Pieces:
         records["shape"] = list(map(_shape, spellings))
         records["stop"] = [_is_stop(spelling) for spelling in spellings]
         records["plural"] = np.logical_not(owned)
-        guesses = phrase_keys(
-            [word[:-1] if own else _singular(word) for word, own in zip(words, owned, strict=True)]
-        )
+        guesses = phrase_keys(list(map(_root, spellings, words, owned)))
         _look_up(
             records, guesses, self._base.term_keys,
             known.keys, known.singulars, known.rows, known.nouns, known.costs, known.roles, known.rivals,
@@ -121,9 +119,11 @@ def _is_stop(spelling: str) -> bool:
     return len(spelling) < 2 or spelling.lower().replace("’", "'") in STOP_WORDS
 
 
-def _singular(word: str) -> str:
-    """The regular singular of a word that English does not list, or nothing."""
-    if len(word) < 3 or not word.endswith("s") or word.endswith("ss"):
+def _root(spelling: str, word: str, owned: bool) -> str:
+    """The word without `'s`, or its regular singular, or nothing. `UFOs` has one, and `IRS` has none."""
+    if owned:
+        return word[:-1]
+    if len(word) < 3 or not spelling.endswith("s") or word.endswith("ss"):
         return ""
     if word.endswith("ies"):
         return word[:-3] + "y"
@@ -143,7 +143,11 @@ def split_hashtags(tags: list[str], base: KnowledgeBase) -> list[list[str]]:
         for tag, term in zip(tags, whole.tolist(), strict=True)
     ]
     flat = [part for tag in parts for part in tag]
-    text = lines([part.lower() if part.isascii() and part.isalpha() else "" for part in flat])
+    # Whoever marked some of a hashtag's words with capitals has marked all the short ones.
+    doubtful = [
+        part if len(tag) == 1 or len(part) > 9 or part.islower() else "" for tag in parts for part in tag
+    ]
+    text = lines([part.lower() if part.isascii() and part.isalpha() else "" for part in doubtful])
     cuts = np.zeros(len(text), np.bool_)
     _cut(text, base.term_keys, known.keys, known.costs, cuts)
     starts = np.append(0, (text == 10).nonzero()[0] + 1)
@@ -180,7 +184,7 @@ def _cut(text: Array, term_keys: Array, keys: Array, costs: Array, cuts: Array) 
                     cost = best[begin] + costs[form] + _WORD_COST
                     if cost < best[stop]:
                         best[stop], back[stop] = cost, begin
-            # Any string can be cut into short rare words. Left whole, it costs what a name of its length does.
+            # Any string can be cut into short rare words. Left whole, it costs as a name of its length.
             if best[end] < 110 + 24 * (end - start):
                 at = back[end]
                 while at > start:
@@ -191,8 +195,8 @@ def _cut(text: Array, term_keys: Array, keys: Array, costs: Array, cuts: Array) 
 
 @kernel
 def _look_up(
-    records: Array, guesses: Array, term_keys: Array,
-    keys: Array, singulars: Array, rows: Array, nouns: Array, costs: Array, roles: Array, rivals: Array,
+    records: Array, guesses: Array, term_keys: Array, keys: Array, singulars: Array, rows: Array,
+    nouns: Array, costs: Array, roles: Array, rivals: Array,
 ) -> None:  # fmt: skip
     for at in range(len(records)):
         piece = records[at]

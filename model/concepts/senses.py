@@ -9,7 +9,8 @@ from ..knowledge.base import LEVEL_DECAY, MAX_SENSES, Case, KnowledgeBase
 from ..knowledge.english import DIMENSIONS, TOPIC_NORM, Rival
 from ..knowledge.keys import find
 from ..ragged import Array, Ragged
-from .segmenter import Segments, Written
+from .grammar import Written
+from .segmenter import Segments
 from .settings import RankingSettings
 from .topics import WordTopics
 
@@ -33,13 +34,21 @@ CASE_ODDS = np.array(
     np.float32,
 )
 
-# Prior, topic, nearest word, cue, and the topic that a word has by chance when it is no term at all.
-WEIGHTS = np.array([0.7, 12.0, 8.0, 1.5, 3.0], np.float32)
+# What a sense's log odds gain from the log of its share, from its cosine with all the other words, from that
+# with the nearest of them, and from each of its cue words.
+PRIOR, TOPIC, NEAREST, CUE = 0.7, 10.0, 10.0, 1.5
+
+NO_TERM_ODDS = np.array([4, 4, 4, 1.5, 2, 4, 3], np.float32)
+"""What a name must reach where the word may well be a verb, an adjective or somebody's surname, for each
+way of writing it."""
 
 _PLURAL_NAME = -3.0
 _CLOSE_ODDS = -1.5
 _CLOSE_TOPIC = 0.3
-_SCALE = 1 / TOPIC_NORM**2
+
+_CHOICE = np.dtype(
+    [("term", np.int32), ("sense", np.int32), ("concept", np.int32), ("odds", np.float32)], align=True
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,158 +71,183 @@ def choose_senses(
     base: KnowledgeBase, segments: Segments, words: WordTopics, settings: RankingSettings
 ) -> Readings:
     """Matches that are better read as a verb, an adjective or an unknown name are left out."""
-    size = len(segments.matches.values)
-    offsets, link_offsets = np.zeros_like(segments.matches.offsets), np.zeros(size + 1, np.int64)
-    terms, senses, costs = np.empty((3, size), np.int32)
-    links, strengths = np.empty(size * MAX_LINKS, np.int32), np.empty(size * MAX_LINKS, np.float32)
-    weights = WEIGHTS * np.array([1, *[settings.context_weight] * 2, settings.cue_weight, 1], np.float32)
-    _choose(
-        segments.records, segments.pieces.offsets, segments.pieces.values,
-        segments.matches.offsets, segments.matches.values,
-        words.matrix, words.weights, words.extra_stems,
-        base.term_senses.offsets, base.term_senses.values, base.counts, base.cases,
-        base.sense_concepts.offsets, base.sense_concepts.values, base.sense_cues.offsets, base.sense_cues.values,
-        base.sense_topics, base.concept_topics, CASE_ODDS, weights,
-        offsets, terms, senses, costs, link_offsets, links, strengths,
+    matches, pieces, listed = segments.matches, segments.pieces, base.term_senses
+    found, concepts, cues = matches.values, base.sense_concepts, base.sense_cues
+    size = len(found)
+
+    starts, needed = np.zeros(size + 1, np.int64), np.empty(size, np.float32)
+    choices = np.empty(_room(found, listed.offsets), _CHOICE)
+    _list_choices(
+        found, listed.offsets, listed.values, base.counts, base.cases, concepts.offsets, concepts.values,
+        base.concept_places, CASE_ODDS, PRIOR, starts, needed, choices,
     )  # fmt: skip
-    kept = offsets[-1]
-    used = link_offsets[kept]
+
+    rows = _topic_rows(segments.records, pieces.values, words.extra_stems, len(words.matrix))
+    context = settings.context_weight
+    _hear_context(
+        matches.offsets, found, pieces.offsets, rows, words.matrix, words.weights,
+        base.sense_topics, base.concept_topics, cues.offsets, cues.values,
+        np.array([TOPIC * context, NEAREST * context, CUE * settings.cue_weight], np.float32),
+        starts, needed, choices,
+    )  # fmt: skip
+
+    best, link_offsets = np.empty(size, np.int64), np.zeros(size + 1, np.int64)
+    links, strengths = np.empty(size * MAX_LINKS, np.int32), np.empty(size * MAX_LINKS, np.float32)
+    kept = _decide(
+        starts, needed, choices, concepts.offsets, concepts.values, base.concept_topics,
+        best, link_offsets, links, strengths,
+    )  # fmt: skip
+    places = (best >= 0).nonzero()[0]
+    chosen, used = choices.take(best[places]), link_offsets[kept]
     return Readings(
-        Ragged(offsets, terms[:kept]),
-        costs[:kept],
+        Ragged(places.searchsorted(matches.offsets), chosen["term"].copy()),
+        found["cost"][places].astype(np.int32),
         Ragged(link_offsets[: kept + 1], links[:used]),
         strengths[:used],
-        senses[:kept],
-        base.concept_weights[links[link_offsets[:kept]]],
+        chosen["sense"].copy(),
+        base.concept_weights[chosen["concept"]],
     )
 
 
 @kernel
-def _cosine(first: Array, row: int, second: Array, other: int) -> float:
-    total = np.int32(0)
-    for at in range(DIMENSIONS):
-        total = np.int32(total + np.int32(first[row, at]) * np.int32(second[other, at]))
-    return total * _SCALE
+def _room(matches: Array, offsets: Array) -> int:
+    room = 0
+    for match in matches:
+        for term in (match.term, match.root_term):
+            if term >= 0:
+                room += min(offsets[term + 1] - offsets[term], MAX_SENSES)
+    return room
 
 
 @kernel
-def _choose(
-    records: Array, piece_offsets: Array, pieces: Array, match_offsets: Array, matches: Array,
-    word_topics: Array, word_weights: Array, extra_stems: Array,
-    sense_offsets: Array, term_senses: Array, counts: Array, cases: Array,
-    concept_offsets: Array, sense_concepts: Array, cue_offsets: Array, cues: Array,
-    sense_topics: Array, concept_topics: Array, case_odds: Array, weights: Array,
-    offsets: Array, terms: Array, senses: Array, costs: Array, link_offsets: Array, links: Array, strengths: Array,
+def _list_choices(
+    matches: Array, offsets: Array, senses: Array, counts: Array, cases: Array,
+    concept_offsets: Array, concepts: Array, is_place: Array, case_odds: Array, prior: float,
+    starts: Array, needed: Array, choices: Array,
 ) -> None:  # fmt: skip
+    """The senses that grammar allows each match, with their odds before the context is heard."""
+    size = 0
+    for number in range(len(matches)):
+        match, total, common = matches[number], 0.0, False
+        everyday = match.rival != Rival.NONE.value
+        for term in (match.term, match.root_term):
+            if term < 0:
+                continue
+            for entry in range(offsets[term], min(offsets[term + 1], offsets[term] + MAX_SENSES)):
+                total += counts[entry]
+                named = cases[entry] == Case.NAME.value or cases[entry] == Case.ACRONYM.value
+                if not named and match.noun <= 0:
+                    continue
+                common |= not named
+                choice, sense = choices[size], senses[entry]
+                choice.term, choice.sense = term, sense
+                choice.concept = ~sense if sense < 0 else concepts[concept_offsets[sense]]
+                choice.odds = prior * np.log(counts[entry]) + case_odds[match.written, cases[entry]]
+                choice.odds += match.place * is_place[choice.concept]
+                if named and match.plural and term == match.root_term:
+                    choice.odds += _PLURAL_NAME
+                size += 1
+        doubtful = (everyday and not common) or match.written == Written.SURNAME.value
+        needed[number] = NO_TERM_ODDS[match.written] + prior * np.log(total) if doubtful else -np.inf
+        starts[number + 1] = size
+
+
+@kernel
+def _topic_rows(records: Array, pieces: Array, extra_stems: Array, size: int) -> Array:
     rows = np.empty(len(pieces), np.int32)
     for at in range(len(pieces)):
         piece = records[pieces[at]]
         rows[at] = piece.row
         if piece.row < 0 and piece.stem != 0:
             extra = find(extra_stems, piece.stem)
-            rows[at] = len(word_topics) - len(extra_stems) + extra if extra >= 0 else -1
+            rows[at] = size - len(extra_stems) + extra if extra >= 0 else -1
+    return rows
+
+
+@kernel
+def _cosine(first: Array, row: int, second: Array, other: int) -> float:
+    total = np.int16(0)  # holds any product of two topic vectors, and packs twice as many to an instruction
+    for at in range(DIMENSIONS):
+        total = np.int16(total + first[row, at] * second[other, at])
+    return total * (1 / TOPIC_NORM**2)
+
+
+@kernel
+def _hear_context(
+    match_offsets: Array, matches: Array, piece_offsets: Array, rows: Array, words: Array, weights: Array,
+    sense_topics: Array, concept_topics: Array, cue_offsets: Array, cues: Array, gains: Array,
+    starts: Array, needed: Array, choices: Array,
+) -> None:  # fmt: skip
+    """Add to the odds of each choice what the other words of its text say for it."""
     near, pull = np.empty(2 * REACH, np.int32), np.empty(2 * REACH, np.float32)
-    entries, odds = np.empty(2 * MAX_SENSES, np.int64), np.empty(2 * MAX_SENSES, np.float32)
-    kept = used = 0
-    for text in range(len(offsets) - 1):
+    cue_pull = np.zeros(len(words) if len(cues) else 0, np.float32)
+    for text in range(len(match_offsets) - 1):
+        first, last = piece_offsets[text], piece_offsets[text + 1]
         for number in range(match_offsets[text], match_offsets[text + 1]):
-            match = matches[number]
-            head = records[pieces[match.end - 1]]
-            alone = match.end == match.start + 1
-
-            # The senses that grammar allows, each with its odds before the context is heard.
-            size, total, common = 0, 0.0, False
-            for term in (match.term, match.root_term):
-                if term < 0:
-                    continue
-                for entry in range(
-                    sense_offsets[term], min(sense_offsets[term + 1], sense_offsets[term] + MAX_SENSES)
-                ):
-                    total += counts[entry]
-                    named = cases[entry] == Case.NAME.value or cases[entry] == Case.ACRONYM.value
-                    if named or match.noun > 0:
-                        common |= not named
-                        entries[size], odds[size] = entry, case_odds[match.written, cases[entry]]
-                        if (
-                            named
-                            and term == match.root_term
-                            and head.plural
-                            and head.rival != Rival.NONE.value
-                        ):
-                            odds[size] += _PLURAL_NAME
-                        size += 1
-            doubtful = (
-                alone and not common and head.rival != Rival.NONE.value
-            ) or match.written == Written.SURNAME.value
-            if size == 0:
+            match, size = matches[number], starts[number + 1] - starts[number]
+            if size == 0 or (size == 1 and needed[number] == -np.inf):
                 continue
+            count, mass, own_row = 0, 1.0, rows[match.end - 1]
+            for at in range(max(first, match.start - REACH), min(last, match.end + REACH)):
+                distance = max(match.start - at, at - match.end + 1)
+                if rows[at] >= 0 and distance > 0 and rows[at] != own_row:
+                    near[count], pull[count] = rows[at], weights[rows[at]] * (0.6 + 0.8 / (1 + distance))
+                    mass += pull[count] ** 2
+                    count += 1
+            for word in range(count if len(cues) else 0):
+                cue_pull[near[word]] = pull[word]
+            for choice in choices[starts[number] : starts[number + 1]]:
+                own = 0 <= choice.sense < len(sense_topics)
+                topic = nearest = cued = 0.0
+                for word in range(count if own or choice.concept < len(concept_topics) else 0):
+                    if own:
+                        cosine = _cosine(sense_topics, choice.sense, words, near[word])
+                    else:
+                        cosine = _cosine(concept_topics, choice.concept, words, near[word])
+                    topic += pull[word] * cosine
+                    nearest = max(nearest, pull[word] * cosine)
+                if choice.sense >= 0:
+                    for cue in range(cue_offsets[choice.sense], cue_offsets[choice.sense + 1]):
+                        cued += cue_pull[cues[cue]]
+                choice.odds += gains[0] * topic / np.sqrt(mass) + gains[1] * nearest + gains[2] * cued
+            for word in range(count if len(cues) else 0):
+                cue_pull[near[word]] = 0
 
-            best = 0
-            if size > 1 or doubtful:
-                words, mass = 0, 1.0
-                for at in range(
-                    max(piece_offsets[text], match.start - REACH),
-                    min(piece_offsets[text + 1], match.end + REACH),
-                ):
-                    if rows[at] >= 0 and not match.start <= at < match.end and rows[at] != head.row:
-                        distance = match.start - at if at < match.start else at - match.end + 1
-                        near[words], pull[words] = (
-                            rows[at],
-                            word_weights[rows[at]] * (0.6 + 0.8 / (1 + distance)),
-                        )
-                        mass += pull[words] ** 2
-                        words += 1
-                for choice in range(size):
-                    sense = term_senses[entries[choice]]
-                    concept = ~sense if sense < 0 else sense_concepts[concept_offsets[sense]]
-                    own = 0 <= sense < len(sense_topics)
-                    topic = nearest = cued = 0.0
-                    for word in range(words if own or concept < len(concept_topics) else 0):
-                        if own:
-                            cosine = _cosine(sense_topics, sense, word_topics, near[word])
-                        else:
-                            cosine = _cosine(concept_topics, concept, word_topics, near[word])
-                        topic += pull[word] * cosine
-                        nearest = max(nearest, pull[word] * cosine)
-                    if sense >= 0:
-                        for cue in range(cue_offsets[sense], cue_offsets[sense + 1]):
-                            for word in range(words):
-                                if cues[cue] == near[word]:
-                                    cued += pull[word]
-                    odds[choice] += weights[0] * np.log(counts[entries[choice]] / total) + weights[3] * cued
-                    odds[choice] += weights[1] * topic / np.sqrt(mass) + weights[2] * nearest
-                    if odds[choice] > odds[best]:
-                        best = choice
-                if doubtful and odds[best] < weights[4]:
-                    continue
 
-            entry, sense = entries[best], term_senses[entries[best]]
-            typed = match.term >= 0 and sense_offsets[match.term] <= entry < sense_offsets[match.term + 1]
-            terms[kept], senses[kept] = match.term if typed else match.root_term, sense
-            costs[kept] = head.cost if alone else max(head.cost, 125)
-            if sense >= 0:
-                strength = 1.0
-                for at in range(
-                    concept_offsets[sense],
-                    min(concept_offsets[sense + 1], concept_offsets[sense] + MAX_LINKS),
-                ):
-                    links[used], strengths[used] = sense_concepts[at], strength
-                    strength *= LEVEL_DECAY
+@kernel
+def _decide(
+    starts: Array, needed: Array, choices: Array, concept_offsets: Array, concepts: Array, topics: Array,
+    best: Array, link_offsets: Array, links: Array, strengths: Array,
+) -> int:  # fmt: skip
+    """Each match's best choice or -1, and the concepts of those chosen. Returns how many there are."""
+    kept = used = 0
+    for number in range(len(best)):
+        best[number], odds = -1, needed[number]
+        for at in range(starts[number], starts[number + 1]):
+            if choices[at].odds > odds:
+                best[number], odds = at, choices[at].odds
+        if best[number] < 0:
+            continue
+        winner, full = choices[best[number]], used + MAX_LINKS
+        links[used], strengths[used] = winner.concept, 1
+        used += 1
+        if winner.sense >= 0:
+            for at in range(concept_offsets[winner.sense] + 1, concept_offsets[winner.sense + 1]):
+                if used < full:
+                    links[used], strengths[used] = concepts[at], strengths[used - 1] * LEVEL_DECAY
                     used += 1
-            else:
-                # Imported facts are not grouped into senses: take those nearly as likely and on the same topic.
-                links[used], strengths[used] = ~sense, 1.0
+        # Imported facts are not grouped into senses: take those nearly as likely and on the same topic.
+        for at in range(starts[number], starts[number + 1]):
+            other = choices[at]
+            if min(other.sense, winner.sense) >= 0 or other.odds < odds + _CLOSE_ODDS or used == full:
+                continue
+            fits = max(other.concept, winner.concept) >= len(topics)
+            fits = fits or _cosine(topics, other.concept, topics, winner.concept) >= _CLOSE_TOPIC
+            for link in range(link_offsets[kept], used):
+                fits &= links[link] != other.concept
+            if fits:
+                links[used], strengths[used] = other.concept, np.exp(other.odds - odds)
                 used += 1
-                for choice in range(size):
-                    other = ~term_senses[entries[choice]]
-                    if other < 0 or other == ~sense or odds[choice] < odds[best] + _CLOSE_ODDS:
-                        continue
-                    known = max(other, ~sense) < len(concept_topics)
-                    if known and _cosine(concept_topics, other, concept_topics, ~sense) < _CLOSE_TOPIC:
-                        continue
-                    if used < link_offsets[kept] + MAX_LINKS:
-                        links[used], strengths[used] = other, np.exp(odds[choice] - odds[best])
-                        used += 1
-            kept += 1
-            link_offsets[kept] = used
-        offsets[text + 1] = kept
+        kept += 1
+        link_offsets[kept] = used
+    return kept

@@ -60,6 +60,7 @@ def empty_base() -> KnowledgeBase:
         concepts=Strings.pack([]),
         concept_sizes=np.empty(0, np.int32),
         concept_weights=np.empty(0, np.float32),
+        concept_places=np.empty(0, np.bool_),
         concept_topics=topics,
     )
 
@@ -102,7 +103,7 @@ def assemble(base: KnowledgeBase, entries: Entries, label: str) -> KnowledgeBase
 
 
 def _sorted(terms: Array, entries: Entries) -> tuple[Array, Array, Array, Array]:
-    """Terms, senses, counts and cases: each pair of term and sense once, by term and then by falling count."""
+    """Terms, senses, counts and cases: each sense of a term once, by term and then by falling count."""
     pairs = terms << 32 | entries.senses.astype(np.int32, copy=False).view(np.uint32)
     order = pairs.argsort(kind="stable")
     pairs = pairs[order]

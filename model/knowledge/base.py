@@ -64,6 +64,8 @@ class KnowledgeBase:
     """The number of terms under each concept."""
     concept_weights: Array
     """How much a concept says about a text, from 0 to 1: "disease" more than "time period"."""
+    concept_places: Array
+    """Whether a concept's terms are names of places, which follow "in" and take no article."""
     concept_topics: Array
 
     @staticmethod

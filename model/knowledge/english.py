@@ -29,14 +29,16 @@ class Role(IntEnum):
     OBJECT = 9
     BE = 10
     OTHER = 11
-    NUMBER = 12
+    IN = 12
+    """A preposition that usually leads to a place."""
     OF = 13
     PAST = 14
     TITLE = 15
     """Stands before a surname, and a dot after it ends no sentence."""
     FIRST_NAME = 16
-    PAUSE = 17
-    END = 18
+    NUMBER = 17
+    PAUSE = 18
+    END = 19
 
 
 class Rival(IntEnum):

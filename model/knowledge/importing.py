@@ -17,7 +17,7 @@ from .tables import FactTable
 MAX_TOPICS = 50_000
 """The largest concepts get a topic vector. The others are chosen by their counts alone."""
 
-IMPORTED_WEIGHT = 2.0
+IMPORTED_WEIGHT = 10.0
 """For a term that the base has already, its new facts together weigh this much of the old ones."""
 
 _SLICE = 1_000_000
@@ -30,6 +30,7 @@ def import_facts(table: FactTable, onto: KnowledgeBase | None) -> KnowledgeBase:
         empty_base(),
         concepts=builtin.concepts,
         concept_weights=builtin.concept_weights,
+        concept_places=builtin.concept_places,
         concept_topics=builtin.concept_topics,
     )
     base, concepts = _with_concepts(base, table)
@@ -51,7 +52,7 @@ def import_facts(table: FactTable, onto: KnowledgeBase | None) -> KnowledgeBase:
     entries = Entries(names, terms, ~concepts, counts * scales[terms], cases[terms])
     base = assemble(base, Entries.of(base) + entries if onto else entries, "imported")
     if not len(base):
-        raise TagtideError("none of its terms has a letter or a digit")
+        raise TagtideError("none of the file's terms has a letter or a digit")
     return replace(base, concept_topics=np.concatenate([base.concept_topics, _new_topics(base)]))
 
 
@@ -68,9 +69,13 @@ def _with_concepts(base: KnowledgeBase, table: FactTable) -> tuple[KnowledgeBase
     ids = {name: number for number, name in enumerate(base.concepts.in_order())}
     renumbered = np.empty(len(names), np.int32)
     renumbered[order] = [ids.setdefault(_plain(names[at]), len(ids)) for at in order.tolist()]
-    weights = np.ones(len(ids), np.float32)
-    weights[: len(base.concept_weights)] = base.concept_weights
-    return replace(base, concepts=Strings.pack(list(ids)), concept_weights=weights), renumbered[used]
+    new = (0, len(ids) - len(base.concept_weights))
+    return replace(
+        base,
+        concepts=Strings.pack(list(ids)),
+        concept_weights=np.pad(base.concept_weights, new, constant_values=1),
+        concept_places=np.pad(base.concept_places, new),
+    ), renumbered[used]
 
 
 def _new_topics(base: KnowledgeBase) -> Array:

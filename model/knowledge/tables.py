@@ -29,6 +29,7 @@ _HEADINGS = (
     {"count", "weight", "frequency", "freq", "score", "relations"},
 )
 _UNDECODED = re.compile("[\ud800-\udfff\0]")
+_WRONG_ENCODING = "it is not text in the expected encoding; name the file's with --encoding"
 
 Fact = tuple[str, str, float]
 Reader = Callable[[list[str]], Fact | None]
@@ -36,7 +37,7 @@ Reader = Callable[[list[str]], Fact | None]
 
 @dataclass
 class FactTable:
-    """Fact `i` says that term number `term_ids[i]` is a `concept_ids[i]`. The names are the dictionaries' keys."""
+    """Fact `i` says that `term_ids[i]` is a `concept_ids[i]`. The dictionaries number the names."""
 
     terms: dict[str, int] = field(default_factory=dict)
     concepts: dict[str, int] = field(default_factory=dict)
@@ -53,6 +54,8 @@ def read_facts(lines: Iterable[str], layout: Layout = "auto", skip_malformed: bo
     """Raises TagtideError at the first malformed line, unless told to skip those."""
     lines = iter(lines)
     sample = list(islice(lines, _SAMPLE_LINES))
+    if sample and _UNDECODED.search(sample[0]):
+        raise TagtideError(f"line 1: {_WRONG_ENCODING}")
     delimiter, quoted, start, reader = _recognise(sample, layout)
     table = FactTable()
     terms, concepts = table.terms, table.concepts
@@ -61,7 +64,7 @@ def read_facts(lines: Iterable[str], layout: Layout = "auto", skip_malformed: bo
             if len(line) >= MAX_LINE_LENGTH:
                 raise ValueError(f"it is longer than {MAX_LINE_LENGTH:,} characters")
             if (not line.isascii() or "\0" in line) and _UNDECODED.search(line):
-                raise ValueError("it is not text in the expected encoding; name the file's with --encoding")
+                raise ValueError(_WRONG_ENCODING)
             cells = _cells(line, delimiter) if quoted and '"' in line else line.split(delimiter)
             fact = reader(cells)
         except (ValueError, csv.Error) as error:

@@ -16,12 +16,13 @@ from tagtide.model.ragged import Ragged
 
 from . import sources
 from .encoder import Encoder
-from .selection import given_names, select
+from .selection import Selection, given_names
 from .topics import Topics, incidence
 from .vocabulary import Vocabulary
 from .wordnet import WordNet
 
 VAGUE_WEIGHT = 0.25
+PLACES = ("city", "continent", "country", "island", "us state")
 
 
 def build_base(
@@ -46,6 +47,7 @@ def build_base(
         sense_topics=quantize(vectors),
         concepts=Strings.pack(names),
         concept_weights=np.array([VAGUE_WEIGHT if name in vague else 1 for name in names], np.float32),
+        concept_places=np.isin(names, PLACES),
         concept_topics=quantize(
             unit(incidence(concepts[: len(placed)], len(names)).T @ vectors) + 0.5 * unit(named)
         ),
@@ -86,7 +88,9 @@ def main() -> None:
     vocabulary = Vocabulary(wordnet, encoder.common_words(), labelled, people)
     entries += given_names(vocabulary)
     topics = Topics(encoder, vocabulary, entries)
-    base = build_base(select(entries, vocabulary, topics), vocabulary, topics, taxonomy.vague)
+    base = build_base(
+        Selection(vocabulary, topics, taxonomy.vague).select(entries), vocabulary, topics, taxonomy.vague
+    )
     english = archive.pack(vocabulary.english(topics.words))
     base = replace(
         base, version=f"builtin-{blake2b(base.version.encode() + english, digest_size=4).hexdigest()}"
@@ -97,10 +101,12 @@ def main() -> None:
         draft.replace(options.output / name)
         print(f"{name}: {len(data):,} bytes")
     print(
-        f"{base.version}: {len(base):,} terms, {len(base.counts):,} senses of terms, {len(base.concept_sizes):,} concepts"
+        f"{base.version}: {len(base):,} terms, {len(base.counts):,} senses of terms,"
+        f" {len(base.concept_sizes):,} concepts"
     )
     print(
-        f"{len(vocabulary.forms):,} word forms, {len(vocabulary.lemmas):,} word vectors, {len(base.sense_topics):,} sense vectors"
+        f"{len(vocabulary.forms):,} word forms, {len(vocabulary.lemmas):,} word vectors,"
+        f" {len(base.sense_topics):,} sense vectors"
     )
 
 

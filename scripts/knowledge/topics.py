@@ -32,7 +32,7 @@ def _centered(vectors: np.ndarray) -> np.ndarray:
 
 class Topics:
     def __init__(self, encoder: Encoder, vocabulary: Vocabulary, entries: list[Entry]) -> None:
-        """Only senses that a known word or a listed name has get a vector; the rest borrow their concept's."""
+        """The senses of known words and listed names get a vector; the rest borrow their concept's."""
         size, weights = len(vocabulary.lemmas), vocabulary.weights()[:, None]
         words = _centered(encoder.encode(vocabulary.lemmas))
         forms = set(vocabulary.forms)

@@ -58,7 +58,7 @@ class Vocabulary:
         self.kinds: dict[str, Counter[str]] = defaultdict(Counter)
         """For each lower-case form, its tagged uses as each part of speech."""
         self._lemmas: dict[str, Counter[str]] = defaultdict(Counter)
-        self._singulars: dict[str, str] = {}
+        self.singulars: dict[str, str] = {}
         for (lemma, part), senses in wordnet.senses.items():
             tags = [count for synset, count in senses if lemma in synset.lemmas]
             seen = sum(self._written[lemma + ending] for ending in ("", "s", "ed")) + sum(tags)
@@ -96,7 +96,7 @@ class Vocabulary:
                 self.kinds[form][kind] += uses * share
                 self._lemmas[form][lemma] += uses * share
                 if kind == "plural" and len(lemma) > 2:
-                    self._singulars.setdefault(form, lemma)
+                    self.singulars.setdefault(form, lemma)
 
     def lemma(self, form: str) -> str:
         return self._lemmas[form].most_common(1)[0][0] if self._lemmas.get(form) else form
@@ -133,7 +133,7 @@ class Vocabulary:
             nouns=np.array(nouns, np.int8),
             roles=np.array(roles, np.uint8),
             rivals=np.array(rivals, np.uint8),
-            singulars=np.array([places.get(self._singulars.get(form, ""), -1) for form in forms], np.int32),
+            singulars=np.array([places.get(self.singulars.get(form, ""), -1) for form in forms], np.int32),
             rows=np.array([self._rows[self.lemma(form)] for form in forms], np.int32),
             topics=quantize(topics),
             weights=self.weights().astype(np.float16).astype(np.float32),
