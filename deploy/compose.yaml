@@ -2,7 +2,7 @@
 #
 #   export POSTGRES_PASSWORD=... TAGTIDE_API_TOKEN=...
 #   docker compose -f deploy/compose.yaml up --build
-#   tagtide forward posts.jsonl --out kafka://127.0.0.1:9094/posts
+#   tagtide forward posts.jsonl kafka://127.0.0.1:9094/posts
 name: tagtide
 
 x-tagtide: &tagtide

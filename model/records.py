@@ -4,7 +4,7 @@ Times are seconds since 1970, UTC. Strings are fit to store: no NUL and no lone 
 `position` tells a person where it stood, such as `tweets.jsonl:12` or `posts/3@551`.
 """
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -89,6 +89,15 @@ class Move(Struct, frozen=True, gc=False):
     partition: str
     before: str | None
     after: str
+
+
+class Unparsed(Struct, frozen=True, gc=False):
+    """Stands in for the records of a line, on its way to the machine that parses it."""
+
+    line: bytes
+    position: str
+    date_order: Literal["day-first", "month-first"] | None
+    """As the reader of the whole file found it."""
 
 
 Record = Post | Repost | Delete | DeleteAuthor | Rejected | Gap

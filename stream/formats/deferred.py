@@ -4,11 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import cast
 
-from msgspec import Struct
-
 from ...model.errors import TagtideError
-from ...model.records import Record, Rejected
-from .options import DateOrder, ReadOptions
+from ...model.records import Record, Rejected, Unparsed
+from .options import ReadOptions
 from .parser import Parser
 
 _TRIAL_LINES = 1000
@@ -19,13 +17,6 @@ class DeferringOptions(ReadOptions):
     """A file read under these gives one item a line, so it does not share a position with other readings."""
 
     deferring: bool = True
-
-
-class Unparsed(Struct, frozen=True, gc=False):
-    line: bytes
-    position: str
-    date_order: DateOrder | None
-    """As the reader of the whole file found it."""
 
 
 class DeferringParser(Parser):

@@ -14,6 +14,7 @@ from tagtide.batch.distributed import replaying_on
 from tagtide.batch.loading import load
 from tagtide.batch.plans import embedding_runs
 from tagtide.batch.runs import perform_all
+from tagtide.model import portions
 from tagtide.model.embedding.settings import EmbeddingSettings
 from tagtide.model.errors import TagtideError
 from tagtide.state.store import Store
@@ -82,6 +83,14 @@ def test_a_file_that_grew_is_read_on_from_its_position(client, store, tmp_path, 
         append(tmp_path / "a.jsonl", part)
         ended, progress = _replay(client, store, tmp_path / "a.jsonl")
         assert (ended, progress.posts, progress.duplicates) == (True, len(part), 0)
+
+
+def test_long_lines_travel_in_smaller_batches(client, store, tmp_path, monkeypatch):
+    monkeypatch.setattr(portions, "MOST_CELLS", 10_000)
+    pages = [[{"id": f"{page}-{n}", "text": "a dog #pets"} for n in range(100)] for page in range(5)]
+    append(tmp_path / "a.jsonl", [json.dumps(page).encode() for page in pages])
+    _, progress = _replay(client, store, tmp_path / "a.jsonl")
+    assert (progress.posts, progress.batches) == (500, 5)
 
 
 def test_the_order_of_dates_is_that_of_the_whole_file(client, store, tmp_path):
