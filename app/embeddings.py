@@ -123,7 +123,7 @@ class EmbeddingQueries:
         return Vectors(names, matrix, uses)
 
     def vector_lines(self, kind: str) -> Iterator[str]:
-        """word2vec's text format, which splits at white space: in a name, that and `%` are percent-encoded."""
+        """word2vec's text format. In a name, white space and `%` are percent-encoded."""
         with self._store.read() as connection:
             count, dimensions, chunks = _vectors(connection, kind)
             yield f"{count} {dimensions}\n"

@@ -13,9 +13,9 @@ Result = TypeVar("Result")
 THREADS = 2
 
 
-def side_by_side(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+def side_by_side(jobs: Sequence[Callable[[], Result]], worthwhile: bool = True) -> list[Result]:
     """Run jobs of which none writes what another reads, so that their order cannot matter."""
-    if len(jobs) < 2:
+    if len(jobs) < 2 or not worthwhile:
         return [job() for job in jobs]
     with ThreadPoolExecutor(THREADS, "tagtide-training") as pool:
         return list(pool.map(lambda job: job(), jobs))

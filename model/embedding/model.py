@@ -1,6 +1,6 @@
 """The embedding model: takes in posts, trains on what changed, and answers from its latest version."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +24,9 @@ REBUILD_SHARE = 0.2
 
 _UNTAGGED_WEIGHT = 0.1
 """Posts with no hashtag move the words, and so count a little towards that."""
+
+_CHUNK = 250_000
+"""A backlog is taken in so many posts at a time: each time costs a pass over all windows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +89,7 @@ class EmbeddingModel:
         windows, settings = self.windows, self.settings
         for posts in removed:
             windows = windows.removing(posts)
-        for index, posts in enumerate(added):
+        for index, posts in enumerate(_gathered(added)):
             windows = (windows.bounded(settings) if index else windows).adding(posts, settings)
         if archive:
             windows = windows.recalling(archive, settings)
@@ -130,7 +133,7 @@ class EmbeddingModel:
             contexts = network.contexts(rows)
             tables = training.train(old, network, contexts, shares[rows], new_posts, settings, random)
             changed = profiles(network, contexts, settings)
-            vectors, tables["centre"] = summed_up(changed, tables, None if rebuild else old["centre"])
+            vectors, tables["centre"] = summed_up(changed, tables, None if rebuild else old.get("centre"))
             tables["profiles"] = old.get("profiles", changed).patched(network.hashtags, changed)
         else:
             tables = paper.train(old, network, shares, new_posts, settings, random)
@@ -161,3 +164,14 @@ class EmbeddingModel:
 
     def loss(self, posts: PostIds) -> Array:
         return self.embeddings.loss(posts)
+
+
+def _gathered(parts: Iterable[PostIds]) -> Iterator[PostIds]:
+    waiting: list[PostIds] = []
+    for part in parts:
+        waiting.append(part)
+        if sum(map(len, waiting)) >= _CHUNK:
+            yield PostIds.concatenate(waiting)
+            waiting = []
+    if waiting:
+        yield PostIds.concatenate(waiting)

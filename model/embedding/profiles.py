@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..ragged import Array, Ragged
 from .network import Contexts, Network, cell_rows, matrix
@@ -18,6 +19,7 @@ _HASHTAG_WEIGHT = 1.4
 """A hashtag that occurs beside this one says more about it than a word does."""
 
 _SATURATION = 2.5
+_BLOCK = 2048
 
 
 def word_feature(ids: Array) -> Array:
@@ -47,25 +49,44 @@ def profiles(network: Network, contexts: Contexts, settings: EmbeddingSettings) 
     A feature weighs by how often it occurs with the hashtag, and by how much likelier it is there than in any
     post. One that occurs only once links nothing.
     """
-    ids, weighed = [], []
-    for relation, counts, totals, scale in (
-        ("hashtag-word", contexts.words, network.word_counts, 1.0),
-        ("hashtag-hashtag", contexts.hashtags, network.hashtag_counts, _HASHTAG_WEIGHT),
-    ):
-        rarity = np.where(totals > 1, len(network.posts) / np.maximum(totals, 1), 0).astype(np.float32)
-        lift = counts.data / contexts.sizes[cell_rows(counts)] * rarity[counts.indices]
-        weights = np.log1p(_SATURATION * counts.data) * np.log1p(lift) * (scale * settings.uses(relation))
-        ids.append(Ragged(counts.indptr.astype(np.int64), counts.indices.astype(np.int32, copy=False)))
-        weighed.append(Ragged(ids[-1].offsets, weights))
-    features, weights = as_features(*ids), _beside(*weighed).values
+    relations = [
+        (counts, _rarity(totals, len(network.posts)), scale * settings.uses(relation))
+        for relation, counts, totals, scale in (
+            ("hashtag-word", contexts.words, network.word_counts, 1.0),
+            ("hashtag-hashtag", contexts.hashtags, network.hashtag_counts, _HASHTAG_WEIGHT),
+        )
+    ]
+    blocks = []
+    for start in range(0, len(contexts.rows), _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        (words, word_weights), (hashtags, hashtag_weights) = (
+            _weighed(counts[rows], contexts.sizes[rows], rarity, scale) for counts, rarity, scale in relations
+        )
+        blocks.append(_heaviest(as_features(words, hashtags), _beside(word_weights, hashtag_weights).values))
+    features = Ragged.concatenate([features for features, _ in blocks])
+    weights = np.concatenate([np.empty(0, np.float32), *(weights for _, weights in blocks)])
+    return Table(
+        network.hashtags[contexts.rows], {"features": features, "weights": Ragged(features.offsets, weights)}
+    )
+
+
+def _rarity(totals: Array, posts: int) -> Array:
+    return np.where(totals > 1, posts / np.maximum(totals, 1), 0).astype(np.float32)
+
+
+def _weighed(counts: csr_array, sizes: Array, rarity: Array, scale: float) -> tuple[Ragged, Ragged]:
+    lift = counts.data / sizes[cell_rows(counts)] * rarity[counts.indices]
+    weights = np.log1p(_SATURATION * counts.data) * np.log1p(lift) * scale
+    offsets = counts.indptr.astype(np.int64)
+    return Ragged(offsets, counts.indices.astype(np.int32, copy=False)), Ragged(offsets, weights)
+
+
+def _heaviest(features: Ragged, weights: Array) -> tuple[Ragged, Array]:
     keep = np.zeros(len(weights), bool)
     mark_heaviest(features.offsets, weights, FEATURES, keep)
     features, weights = features.where(keep), weights[keep]
     lengths = np.sqrt(np.bincount(features.rows, weights * weights, len(features))).astype(np.float32)
-    weights /= lengths.repeat(features.lengths)
-    return Table(
-        network.hashtags[contexts.rows], {"features": features, "weights": Ragged(features.offsets, weights)}
-    )
+    return features, weights / lengths.repeat(features.lengths)
 
 
 def summed_up(profile: Table, tables: Mapping[str, Table], middle: Table | None) -> tuple[Table, Table]:

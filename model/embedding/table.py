@@ -10,6 +10,8 @@ from ..ragged import Array, Ragged
 
 Column = Array | Ragged
 
+_BLOCK = 2048
+
 
 def locate(ids: Array, wanted: Array) -> Array:
     """The place of each wanted id among the ascending `ids`, or -1."""
@@ -24,7 +26,13 @@ def locate(ids: Array, wanted: Array) -> Array:
 
 
 def _take(column: Column, rows: Array) -> Column:
-    return column.take(rows) if isinstance(column, Ragged) else column[rows]
+    return _take_ragged(column, rows) if isinstance(column, Ragged) else column[rows]
+
+
+def _take_ragged(column: Ragged, rows: Array) -> Ragged:
+    """A block at a time, since `take` needs several times the size of its result in scratch memory."""
+    blocks = np.split(rows, range(_BLOCK, len(rows), _BLOCK))
+    return Ragged.concatenate([column.take(block) for block in blocks])
 
 
 def _join(columns: list[Any]) -> Column:
@@ -36,7 +44,7 @@ def _differ(first: Column, second: Column) -> Array:
     if isinstance(first, Ragged) and isinstance(second, Ragged):
         differ = first.lengths != second.lengths
         alike = (~differ).nonzero()[0]
-        first, second = first.take(alike), second.take(alike)
+        first, second = _take_ragged(first, alike), _take_ragged(second, alike)
         differ[
             alike[first.offsets.searchsorted((first.values != second.values).nonzero()[0], "right") - 1]
         ] = True

@@ -30,11 +30,10 @@ def by_cluster(embeddings: Embeddings, count: int, top: int) -> list[TopicIds]:
     rows = hashtags.matrix.any(axis=1).nonzero()[0]
     if not len(rows):
         return []
-    points = np.unique(hashtags.matrix[rows[_best(hashtags.uses[rows], max(_CLUSTERED, count))]], axis=0)
+    common = rows[_best(hashtags.uses[rows], max(_CLUSTERED, count))]
+    points = hashtags.matrix[common]
     with warnings.catch_warnings(action="ignore"):  # about a cluster left empty, which is dropped below
-        centres = unit(
-            kmeans2(points, min(count, len(points)), 20, minit="points", rng=embeddings.settings.seed)[0]
-        )
+        centres = unit(kmeans2(points, _seeds(points, hashtags.uses[common], count), 20, minit="matrix")[0])
     cosines = hashtags.matrix[rows] @ centres.T
     nearest = cosines.argmax(axis=1)
     topics = []
@@ -64,6 +63,15 @@ def by_dimension(embeddings: Embeddings, count: int, top: int) -> list[TopicIds]
         )
         for axis in _best(uses, count).tolist()
     ]
+
+
+def _seeds(points: Array, uses: Array, count: int) -> Array:
+    """Each next seed is a much used hashtag far from all earlier ones. With no dice, topics stay put."""
+    distances, chosen = np.ones(len(points)), []
+    while len(chosen) < count and distances.max() > 1e-4:
+        chosen.append(np.argmax(distances**2 * np.log1p(uses)))
+        distances = np.minimum(distances, 1 - points @ points[chosen[-1]])
+    return points[chosen]
 
 
 def _word_weights(embeddings: Embeddings, members: Array, weights: Array, centre: Array) -> Array:

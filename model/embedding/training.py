@@ -32,7 +32,9 @@ _DAMPING = 0.3
 
 _ROUND = 600_000
 """Relations take turns after about this many samples."""
-_FEWEST_ROUNDS = 4
+_FEWEST_ROUNDS, _MOST_ROUNDS = 4, 20
+_FEW = 5_000
+"""So few samples are not worth a further round, or a second thread."""
 _MOST_NOISE = 1 << 19
 
 _TURNS = (("hashtag-word", "hashtag-post"), ("hashtag-hashtag", "word-word"))
@@ -66,7 +68,7 @@ def train(
     }
     relations = _relations(network, contexts, shares, new_posts, settings)
     samples = sum(relation.samples for relation in relations.values())
-    rounds = max(_FEWEST_ROUNDS, round(samples / _ROUND))
+    rounds = int(np.clip(round(samples / _ROUND), min(_FEWEST_ROUNDS, 1 + samples // _FEW), _MOST_ROUNDS))
     noise_size = min(_MOST_NOISE, NEGATIVES * samples + 100)
     noise = {
         "word": draw_places(network.word_counts[network.words] ** 0.5, noise_size, random),
@@ -84,7 +86,7 @@ def train(
     for _ in range(rounds):
         for turn in _TURNS:
             steps = [partial(step, relations[name], randoms[name]) for name in turn if name in relations]
-            side_by_side(steps)
+            side_by_side(steps, samples > _FEW)
     return trained
 
 

@@ -241,3 +241,16 @@ def test_a_name_that_was_erased_is_in_no_export(store):
         vectors = versions.load_vectors(connection, "hashtag")
     assert f"tag{FREE}" not in vectors.names
     assert len(vectors.names) == len(vectors.matrix) == len(refresher.embeddings.hashtags.ids) - 1
+
+
+def test_a_version_without_lists_leaves_the_old_ones_and_owes_new_ones(store):
+    refresher, feed, topics = Refresher(store, SMALL), Feed(store), Topics()
+    feed.add(topics.rows(600))
+    refresh(refresher)
+    before = lists(store)
+    feed.add(topics.rows(5, 2, [FREE]))
+    assert refresher.prepare(neighbors=False)() == 2
+    assert lists(store) == before
+    assert refresher.prepare(neighbors=False) is None
+    assert refresh(Refresher(store, SMALL)) == 3
+    assert topics_near(store, FREE) == {2}
