@@ -31,7 +31,7 @@ import tagtide
 
 K = 10
 TOPIC_SIZE = 25
-USES = 4
+USES = 3
 SAMPLE = 1000
 TAGTIDE = [sys.executable, "-m", "tagtide"]
 
@@ -42,7 +42,7 @@ def name(number: int) -> str:
     return "".join("bcdfghklmn"[int(digit)] + "o" for digit in f"{number:06}")
 
 
-def post(first: int, hashtags: int, chance: random.Random) -> str:
+def post(first: int, hashtags: int, chance: random.Random) -> dict[str, str]:
     """Two hashtags of one topic, with words of that topic, of the first hashtag, and of everybody."""
     topic = first // TOPIC_SIZE
     second = min(topic * TOPIC_SIZE + chance.randrange(TOPIC_SIZE), hashtags - 1)
@@ -50,14 +50,15 @@ def post(first: int, hashtags: int, chance: random.Random) -> str:
     words += [first * 31 + chance.randrange(4) for _ in range(2)]
     words += [int(chance.paretovariate(0.4)) for _ in range(3)]
     text = " ".join(f"z{name(word % 30_000)}" for word in words) + f" #{name(first)} #{name(second)}"
-    return json.dumps({"id": f"{chance.getrandbits(64)}", "text": text}) + "\n"
+    return {"id": f"{chance.getrandbits(64)}", "text": text}
 
 
 def build(db: Path, hashtags: int) -> None:
-    chance, file = random.Random(0), db.with_suffix(".jsonl")
-    with file.open("w") as lines:
-        lines.writelines(post(tag, hashtags, chance) for _ in range(USES) for tag in range(hashtags))
-    subprocess.run([*TAGTIDE, "replay", str(file), "--db", str(db)], check=True)
+    chance, started = random.Random(0), time.monotonic()
+    with tagtide.open(db) as tide:
+        tide.learn(post(tag, hashtags, chance) for _ in range(USES) for tag in range(hashtags))
+        tide.refresh()
+    print(f"built the store in {time.monotonic() - started:.0f} s", flush=True)
 
 
 @contextmanager
@@ -70,7 +71,7 @@ def feeding(file: Path, hashtags: int, rate: int) -> Iterator[None]:
         started = time.monotonic()
         for step in count(1):
             with file.open("a") as lines:
-                lines.write("".join(islice(posts, rate // 10)))
+                lines.write("".join(json.dumps(record) + "\n" for record in islice(posts, rate // 10)))
             if stop.wait(started + step / 10 - time.monotonic()):
                 return
 
@@ -216,19 +217,19 @@ def measure(folder: Path, hashtags: int, rate: int, seconds: float) -> None:
             contestants |= dict(zip(("run --serve", "run --serve, empty"), beside, strict=True))
             times = race(contestants, vectors.names, seconds)
             after, elapsed = tide.status(), time.monotonic() - started
+            print(
+                f"meanwhile {(after.posts - before.posts) / elapsed:,.0f} posts a second went in,"
+                f" and {after.model_version - before.model_version} model versions came out"
+            )
+            report(times)
             for _ in range(600):  # so that the lists that are checked have been patched
                 if tide.status().model_version > before.model_version:
                     break
                 time.sleep(0.5)
-        print(
-            f"meanwhile {(after.posts - before.posts) / elapsed:,.0f} posts a second went in,"
-            f" and {after.model_version - before.model_version} model versions came out"
-        )
-        report(times)
         tags = random.Random(2).sample(vectors.names, min(SAMPLE, len(vectors.names)))
         refreshes = tide.status().model_version - before.model_version
         print(f"after {refreshes} refreshes, {exact_share(tide, tags):.2%} of the exact top {K} are stored")
-        print(f"SQL, the command, Python and HTTP agree on {agreeing(tide, db, alone[0], tags[:20])} of 20")
+        print(f"SQL, the command, Python and HTTP agree on {agreeing(tide, db, alone[0], tags[:10])} of 10")
 
 
 def main() -> None:

@@ -73,7 +73,8 @@ class _Route(APIRoute):
             return encoded(endpoint(**given))
 
         run = on_the_loop if inspect.iscoroutinefunction(endpoint) else in_a_thread
-        super().__init__(path, functools.wraps(endpoint)(run), **options | {"response_model": None})
+        options["response_model"] = None
+        super().__init__(path, functools.wraps(endpoint)(run), **options)
 
 
 def new_router(section: str) -> APIRouter:

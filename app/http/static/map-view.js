@@ -3,12 +3,14 @@
 import { h } from "./dom.js";
 import { counted } from "./format.js";
 import { href } from "./links.js";
+import { makeRoom } from "./map-spacing.js";
 import { redraw } from "./panel.js";
 
 const MAX_ZOOM = 60;
 const MARGIN = 36;
 const PIXELS_A_LABEL = 7000;
 const REACH = 12;
+const FEW = 300;
 
 /** Steps of the golden angle keep the hues apart, and lightness those that come close again. */
 export const colour = (topic) =>
@@ -59,12 +61,13 @@ export class MapView {
 
   /** `points` come commonest first. The view stays where it is. */
   show(points) {
-    const most = points[0].posts;
-    const smallest = points.length < 300 ? 3.5 : 1.8;
+    const [most, earlier] = [points[0].posts, this.#points];
+    const smallest = points.length < FEW ? 3.5 : 1.8;
     this.#points = points.map((point) => ({
       ...point,
       radius: smallest + 9 * Math.sqrt(point.posts / most),
     }));
+    if (points.length < FEW) makeRoom(this.#points, earlier);
     this.#invalidate();
   }
 
@@ -74,6 +77,10 @@ export class MapView {
     const point = this.#points.find((point) => point.hashtag === hashtag);
     if (point && approach) this.#look(point.x, point.y, Math.sqrt(this.#points.length / 60));
     return Boolean(point);
+  }
+
+  get isZoomed() {
+    return this.#view.zoom > 1;
   }
 
   select(topic) {
@@ -222,11 +229,16 @@ export class MapView {
     const boxes = [{ x: width - 28, y: 60, half: 28, tall: 55 }]; // the zoom buttons
     const labels = [];
     for (const point of [...marked, ...this.#points]) {
-      const [x, y] = [point.left, point.top - point.size - 8];
-      if (!this.#isLit(point) || y < 10 || y > height - 10 || x < 0 || x > width) continue;
+      const x = point.left;
+      if (!this.#isLit(point) || x < 0 || x > width) continue;
       const half = (point.half ??= pen.measureText(`#${point.hashtag}`).width / 2 + 5);
-      const covers = (box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < box.tall + 10;
-      if (x < half || x > width - half || boxes.some(covers)) continue;
+      const isFree = (y) =>
+        boxes.every((box) => Math.abs(box.x - x) >= box.half + half || Math.abs(box.y - y) >= box.tall + 10);
+      const sides = this.#points.length < FEW ? [-1, 1] : [-1];
+      const y = sides
+        .map((side) => point.top + side * (point.size + 8))
+        .find((y) => y > 10 && y < height - 10 && isFree(y));
+      if (y === undefined || x < half || x > width - half) continue;
       boxes.push({ x, y, half, tall: 10 });
       const place = { "--x": `${x}px`, "--y": `${y}px`, "--colour": colour(point.topic) };
       const link = { href: href("hashtag", point.hashtag), title: counted(point.posts, "post") };

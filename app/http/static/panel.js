@@ -20,8 +20,9 @@ export function panel(title, options) {
 /**
  * Shows `draw(await load())`, and again when the store changes, until `signal` aborts.
  * `follows` says what counts as a change: new "posts", a new "model", every one of the "looks", or "nothing".
+ * While `held()` is true, the answer stays as it is.
  */
-export function answer({ load, draw, signal, follows = "posts", failed = explain }) {
+export function answer({ load, draw, signal, follows = "posts", failed = explain, held }) {
   const body = h(".answer", { "aria-busy": "true" }, h("p.waiting", "Loading"));
   const stamps = {
     posts: () => `${live.status?.batches} ${live.status?.model_version}`,
@@ -54,7 +55,7 @@ export function answer({ load, draw, signal, follows = "posts", failed = explain
 
   watch(() => {
     const stale = unreachable || askedAt !== stamps[follows]();
-    if (stale && !live.problem && performance.now() >= restUntil && !isBeingCopied(body)) ask();
+    if (stale && !live.problem && performance.now() >= restUntil && !isBeingCopied(body) && !held?.()) ask();
   }, signal);
   ask();
   return body;

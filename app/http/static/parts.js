@@ -94,13 +94,11 @@ function linked({ text, hashtags }) {
 
 /** A form whose fields are parameters of the page's address. A field is `[name, label, attributes]`. */
 export function form(fields, values, action) {
-  const input = ([name, label, attributes]) =>
-    h(
-      "label",
-      { "--size": attributes.size },
-      label,
-      h("input", { name, value: values[name], autocapitalize: "none", ...attributes }),
-    );
+  const input = ([name, label, attributes]) => {
+    const size = Math.max(attributes.size, Math.min(values[name]?.length - 3 || 0, 30));
+    const field = h("input", { name, value: values[name], autocapitalize: "none", ...attributes, size });
+    return h("label", { "--size": size }, label, field);
+  };
   const onsubmit = (event) => {
     event.preventDefault();
     const entered = [...new FormData(event.target)].map(([name, value]) => [name, value.trim()]);

@@ -5,7 +5,7 @@ import { href } from "../links.js";
 import { answer, card } from "../panel.js";
 import { countedTags, form, heading, meter, note, table, tagChips } from "../parts.js";
 
-const PERIOD = { required: true, size: 14, title: "Such as 2019, 2020-03 or 2020-03..2020-06" };
+const PERIOD = { required: true, size: 21, title: "Such as 2019, 2020-03 or 2020-03..2020-06" };
 
 export function changePage({ query, signal }) {
   const controls = form(
@@ -73,11 +73,12 @@ function movers({ periods, before, after, tested, found, moved, new: fresh }) {
 
 /** One hashtag in two periods, side by side. */
 export function comparison({ before, after, change }) {
-  const side = ({ period, posts, words, neighbors }) =>
+  const side = ({ period, posts, words, neighbors }, label, own) =>
     h(
       "",
       h("h3", span(period), h("small", counted(posts, "post"))),
       h("p.words", words.join(", ")),
+      change?.moved && own.length > 0 && h("p", h("b", label), own.slice(0, 6).join(", ")),
       tagChips(
         neighbors.map((row) => row.hashtag),
         "No neighbours.",
@@ -91,5 +92,9 @@ export function comparison({ before, after, change }) {
           `The periods are ${percent(change.change)} less alike than shuffled dates would make them.`,
         ]
       : [h("b", "Its meaning held. "), "The periods differ about as much as shuffled dates would."];
-  return [h("p.verdict", verdict), h(".sides", side(before), side(after))];
+  const sides = [
+    side(before, "Since lost: ", change?.words_lost),
+    side(after, "Gained: ", change?.words_gained),
+  ];
+  return [h("p", verdict), h(".sides", sides)];
 }

@@ -86,11 +86,7 @@ function report(status) {
     figures([
       ["Arriving", rate === null ? "…" : whole(rate), "posts a second"],
       ["Last batch", ago(status.last_batch_at), `number ${whole(status.batches)}`],
-      [
-        "Model",
-        behind ? "behind" : published ? "current" : "none yet",
-        behind > 0 && `by ${whole(behind)} batch${behind > 1 ? "es" : ""}`,
-      ],
+      ["Not yet in the model", whole(behind), behind === 1 ? "batch" : "batches"],
       ["Output waiting", whole(status.undelivered), "enriched records"],
     ]),
     h(

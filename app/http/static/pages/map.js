@@ -51,7 +51,9 @@ export function mapPage({ query, signal }) {
     );
   }
 
-  const legend = answer({ signal, follows: "model", load: () => get("v1/map", {}, signal), draw });
+  // A new model lays the map out anew, which waits while somebody is looking at a part of it.
+  const load = () => get("v1/map", {}, signal);
+  const legend = answer({ signal, follows: "model", held: () => view.isZoomed, load, draw });
   return [
     heading(
       "Map",

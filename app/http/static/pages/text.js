@@ -7,7 +7,7 @@ import { card, explain } from "../panel.js";
 import { conceptLink, heading, inferredBadge, meter, ranking, table, tagLink } from "../parts.js";
 import { conceptRanking } from "./hashtag.js";
 
-const EXAMPLES = ["Apple and Microsoft both ship a new laptop", "An apple pie with cinnamon and honey"];
+const EXAMPLES = ["Apple and Microsoft both sell laptops", "Bake the apple with butter and honey"];
 const PAUSE_MS = 200;
 
 export function textPage({ query, signal }) {
