@@ -7,8 +7,8 @@ ENV NUMBA_CPU_NAME=$CPU NUMBA_CPU_FEATURES="" NUMBA_CACHE_DIR=/opt/kernels
 
 COPY . /source
 RUN python -m venv /opt/tagtide && /opt/tagtide/bin/pip install --no-cache-dir "/source[postgres,parquet]"
-# The demo runs the whole daemon, and so compiles its kernels.
-RUN /opt/tagtide/bin/tagtide demo
+# The demo adds what only the daemon uses, and shows that the installation works.
+RUN /opt/tagtide/bin/python /source/deploy/compile_kernels.py && /opt/tagtide/bin/tagtide demo
 
 
 FROM python:3.11-slim
