@@ -10,14 +10,15 @@ import numpy as np
 from ..model.concepts.conceptualizer import Conceptualizer, Ranking
 from ..model.concepts.inference import MIN_SHARE, Inference, unknown_words, with_terms
 from ..model.concepts.results import Concept, Conceptualization, HashtagConcepts, Sense, Term, TermEntry
+from ..model.concepts.segmenter import Segments
 from ..model.concepts.senses import Readings
 from ..model.concepts.settings import RankingSettings
 from ..model.errors import TagtideError
 from ..model.knowledge.base import KnowledgeBase
 from ..model.text.names import fold, hashtag_name
-from ..model.text.tokenizer import Tokenizer
+from ..model.text.tokenizer import Tokenizer, Tokens
 from ..model.vectors import Vectors
-from ..state.concepts import latest_concepts, pairs_among, read_stamp
+from ..state.concepts import StampWatch, latest_concepts, pairs_among, read_stamp
 from ..state.knowledge import read_base
 from ..state.neighbors import find_hashtag
 from ..state.store import Store, read_head
@@ -49,6 +50,7 @@ class ConceptQueries:
         )
         self._conceptualizer: Conceptualizer | None = None
         self._stamp = (-1, -1, 0)
+        self._watch = StampWatch(store) if store and self._live else None
         self._words: Vectors | None = None
         self._inference: Inference | None = None
 
@@ -59,65 +61,46 @@ class ConceptQueries:
             conceptualizer, tokens = self._current(), self._tokenizer.tokenize(texts)
             segments = conceptualizer.segmenter.segment(tokens)
             readings = conceptualizer.read_segments(segments)
-            base, stated = conceptualizer.base, readings
             if self._store and not self._live:
                 self._read_counts(self._store, conceptualizer, readings)
-            guesses = []
-            if self._words is not None and self._settings.ranking == "default":
-                for text, spelling, stem in unknown_words(tokens, segments):
-                    best = self._inferred(base, stem)[:1]
-                    guesses += [
-                        (text, fold(spelling).removesuffix("'s"), *each)
-                        for each in best
-                        if each[1] >= MIN_SHARE
-                    ]
-            names = list(dict.fromkeys(name for _, name, _, _ in guesses))
-            if guesses:
-                rows, spellings, concepts, shares = zip(*guesses, strict=True)
-                ids = {name: len(base) + at for at, name in enumerate(names)}
-                readings = with_terms(
-                    readings, *map(np.array, (rows, [ids[name] for name in spellings], concepts, shares))
-                )
-            return _in_names(base, conceptualizer.rank_readings(readings), stated, names)
+            extended, inferred = self._with_inferred(conceptualizer.base, tokens, segments, readings)
+            return _in_names(conceptualizer.base, conceptualizer.rank_readings(extended), readings, inferred)
 
     def term(self, name: str) -> TermEntry:
         with self._lock:
             conceptualizer, tokens = self._current(), self._tokenizer.tokenize([name[:MAX_TEXT_LENGTH]])
-            base = conceptualizer.base
-            term = int(base.term_ids([name])[0])
-            segments = conceptualizer.segmenter.segment(tokens)
-            matches = segments.matches.values
-            if (
-                term < 0
-                and len(matches) == 1
-                and matches["end"][0] - matches["start"][0] == len(segments.pieces.values)
-            ):
-                term = int(
-                    max(matches["term"][0], matches["root_term"][0])
-                )  # a plural, a possessive or a hashtag
-            if term >= 0:
-                entries = slice(*base.term_senses.offsets[term : term + 2])
-                concepts = base.concepts_of(base.term_senses.values[entries])
-                shares: Counter[tuple[str, ...]] = Counter()
-                for names, count in zip(
-                    concepts.split(base.concept_names(concepts.values)),
-                    base.counts[entries].tolist(),
-                    strict=True,
-                ):
-                    shares[tuple(names)] += count
-                total = shares.total()
-                senses = [
-                    Sense(list(names), round(count / total, 4)) for names, count in shares.most_common()
-                ]
-                return TermEntry(base.term_names([term])[0], senses, base.version)
+            base, segments = conceptualizer.base, conceptualizer.segmenter.segment(tokens)
+            terms, matches = base.term_ids([name]).tolist(), segments.matches.values
+            # A plural, a possessive or a hashtag is a single match over the whole of the name.
+            if (matches["end"] - matches["start"]).tolist() == [len(segments.pieces.values)]:
+                terms += [int(matches["term"][0]), int(matches["root_term"][0])]
+            for term in terms:
+                if term >= 0:
+                    return TermEntry(base.terms[term], _senses(base, term), base.version)
             stems = tokens.words().names
             voted = self._inferred(base, stems[0]) if len(stems) == 1 else []
-            if not voted:
-                raise UnknownTerm(
-                    f"the knowledge base lacks {name[:80]!r}, and the stream says too little about it"
-                )
-            senses = [Sense(base.concept_names([concept]), round(share, 4), True) for concept, share in voted]
-            return TermEntry(fold(name.strip()), senses, base.version)
+        if not voted:
+            raise UnknownTerm(
+                f"the knowledge base lacks {name[:80]!r}, and the stream says too little about it"
+            )
+        senses = [Sense([base.concepts[concept]], round(share, 4), True) for concept, share in voted]
+        return TermEntry(fold(name.strip()), senses, base.version)
+
+    def _with_inferred(
+        self, base: KnowledgeBase, tokens: Tokens, segments: Segments, readings: Readings
+    ) -> tuple[Readings, list[str]]:
+        """The readings with the words that the base lacks, and those words. Their ids follow the base's."""
+        if self._words is None or self._settings.ranking == "paper":
+            return readings, []
+        ids: dict[str, int] = {}
+        guesses = [
+            (text, ids.setdefault(fold(spelling).removesuffix("'s"), len(base) + len(ids)), concept, share)
+            for text, spelling, stem in unknown_words(tokens, segments)
+            for concept, share in self._inferred(base, stem)[:1]
+            if share >= MIN_SHARE
+        ]
+        columns = map(np.array, zip(*guesses, strict=True))
+        return with_terms(readings, *columns) if guesses else readings, list(ids)
 
     def _current(self) -> Conceptualizer:
         if self._store is None:
@@ -125,9 +108,7 @@ class ConceptQueries:
                 KnowledgeBase.builtin(), self._settings
             )
             return self._conceptualizer
-        with self._store.connect() as connection:
-            stamp = read_stamp(connection)
-        if self._live and self._conceptualizer and stamp == self._stamp:
+        if self._watch and self._conceptualizer and self._watch.stamp() == self._stamp:
             return self._conceptualizer
         with self._store.read() as connection:
             stamp = read_stamp(connection)
@@ -174,6 +155,17 @@ def hashtag_concepts(store: Store, hashtag: str, k: int) -> HashtagConcepts:
         sums.update(msgspec.json.decode(scores))
     concepts = [Concept(concept, round(total / len(different), 4)) for concept, total in sums.most_common(k)]
     return HashtagConcepts(name, len(different), concepts)
+
+
+def _senses(base: KnowledgeBase, term: int) -> list[Sense]:
+    """Senses with the same concepts are shown as one."""
+    entries = slice(*base.term_senses.offsets[term : term + 2])
+    concepts, counts = base.concepts_of(base.term_senses.values[entries]), base.counts[entries].tolist()
+    sums: Counter[tuple[str, ...]] = Counter()
+    for names, count in zip(concepts.split(base.concept_names(concepts.values)), counts, strict=True):
+        sums[tuple(names)] += count
+    total = sum(counts)
+    return [Sense(list(names), round(count / total, 4)) for names, count in sums.most_common()]
 
 
 def _in_names(

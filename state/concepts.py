@@ -1,15 +1,19 @@
 """What questions about concepts read from the store."""
 
+import time
 from collections.abc import Sequence
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, event, select
 
 from ..model.cells import Cells, pack
 from ..model.ragged import Array
 from . import schema, segments
 from .schema import hashtag_posts, posts
+from .store import Store
 from .vocabulary import ids_of
+
+RECHECK_SECONDS = 0.05
 
 _STAMP = "SELECT batch, knowledge, (SELECT max(version) FROM model_versions) FROM head"
 
@@ -18,6 +22,29 @@ def read_stamp(connection: Connection) -> tuple[int, int, int]:
     """The last batch, the knowledge base and the model version: all that can change a text's concepts."""
     batch, knowledge, version = connection.exec_driver_sql(_STAMP).one()
     return batch, knowledge, version or 0
+
+
+class StampWatch:
+    """Spares most readings of the stamp, which cost as much as ranking a text.
+
+    Any use of the store by this process is noticed at once, and another's within `RECHECK_SECONDS`.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._stamp = (0, 0, 0)
+        self._due = 0.0
+        event.listen(store.engine, "checkin", self._expire)
+
+    def stamp(self) -> tuple[int, int, int]:
+        if (now := time.monotonic()) >= self._due:
+            with self._store.connect() as connection:
+                self._stamp = read_stamp(connection)
+            self._due = now + RECHECK_SECONDS
+        return self._stamp
+
+    def _expire(self, *_connection: object) -> None:
+        self._due = 0.0
 
 
 def pairs_among(connection: Connection, names: Sequence[str], ids: Array) -> Cells:

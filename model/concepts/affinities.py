@@ -9,6 +9,7 @@ import numpy as np
 from ..kernel import kernel
 from ..ragged import Array
 from .live_counts import pair_count
+from .records import Records
 
 MAX_TERMS = 128
 """Different terms in one text's graph. Later ones keep their sense, and score 0."""
@@ -47,7 +48,8 @@ def _pairs(size: int) -> float:
 @kernel
 def build_graph(
     begin: int, end: int, ids: Array, costs: Array, weights: Array, offsets: Array, targets: Array,
-    counts: Array, table: Array, posts: int, node_of: Array, terms: Array, concepts: Array, links: Array,
+    counts: Array, table: Array, posts: int, node_of: Array, terms: Records, concepts: Records,
+    links: Records,
 ) -> tuple[int, int, int]:  # fmt: skip
     """A node for each term in each sense, starting at its tf-idf, and one for each concept.
 
@@ -88,7 +90,7 @@ def build_graph(
 
 
 @kernel
-def count_pairs(terms: Array, n: int, table: Array, paper: bool, together: Array) -> None:
+def count_pairs(terms: Records, n: int, table: Array, paper: bool, together: Array) -> None:
     """n(t, t'). The default turns it into a cosine, which does not swamp a similarity between 0 and 1."""
     for i in range(n):
         together[i, i] = terms[i].posts if paper else 0
@@ -102,7 +104,7 @@ def count_pairs(terms: Array, n: int, table: Array, paper: bool, together: Array
 
 @kernel
 def link_terms(
-    terms: Array, n: int, concepts: Array, links: Array, together: Array, eta: float, paper: bool,
+    terms: Records, n: int, concepts: Records, links: Records, together: Array, eta: float, paper: bool,
     shared: Array, sigma: Array, m_tt: Array,
 ) -> None:  # fmt: skip
     """M_TC and M_CT into the links, and M_TT, whose rows are yet to be divided by each term's `sum`."""
@@ -135,8 +137,8 @@ def link_terms(
 
 @kernel
 def tie_concepts(
-    terms: Array, n: int, concepts: Array, links: Array, together: Array, eta: float, paper: bool,
-    block_starts: Array, blocks: Array, sizes: Array, ties: Array,
+    terms: Records, n: int, concepts: Records, links: Records, together: Array, eta: float, paper: bool,
+    block_starts: Array, blocks: Array, sizes: Array, ties: Records,
 ) -> int:  # fmt: skip
     """M_CC (eq. 5). For the paper's reading, `blocks` holds each term's numerators of eq. 3.
 

@@ -19,6 +19,7 @@ from .affinities import (
     link_terms,
     tie_concepts,
 )
+from .records import Records
 
 PARAMETERS = np.dtype(
     [(f"gamma_{kind}", "f4") for kind in ("cc", "ct", "tc", "tt")]
@@ -32,7 +33,7 @@ _ZERO = np.float32(0)
 
 
 @kernel
-def _move(fresh: Array, scores: Array, size: int, paper: bool) -> float:
+def _move(fresh: Array, scores: Array, size: int, paper: bool) -> np.float32:
     """Normalise `fresh` into `scores`, and zero it. Returns the squared distance that the scores moved."""
     total = moved = _ZERO
     for at in range(size):
@@ -47,8 +48,8 @@ def _move(fresh: Array, scores: Array, size: int, paper: bool) -> float:
 
 @kernel
 def _iterate(
-    terms: Array, n: int, concepts: Array, m: int, links: Array, size: int, ties: Array, tied: int,
-    m_tt: Array, settings: Array, paper: bool, rs_t: Array, rs_c: Array, fresh: Array, between: Array,
+    terms: Records, n: int, concepts: Records, m: int, links: Records, size: int, ties: Records, tied: int,
+    m_tt: Array, settings: Records, paper: bool, rs_t: Array, rs_c: Array, fresh: Array, between: Array,
 ) -> None:  # fmt: skip
     """An empty row of M_CC or M_TT sends its score to every node alike, or by default back to the start."""
     given = settings[0]
@@ -109,7 +110,7 @@ def _iterate(
 def corank(
     term_offsets: Array, ids: Array, costs: Array, weights: Array, offsets: Array, targets: Array,
     counts: Array, block_starts: Array, blocks: Array, concept_sizes: Array, table: Array, posts: int,
-    settings: Array, paper: bool, term_scores: Array, senses: Array, best_offsets: Array,
+    settings: Records, paper: bool, term_scores: Array, senses: Array, best_offsets: Array,
     best_concepts: Array, best_scores: Array,
 ) -> None:  # fmt: skip
     """Rank every text. In the paper's reading, a term's sense is the best ranked of its concepts."""
@@ -117,7 +118,8 @@ def corank(
     for at in range(len(ids)):
         widest = max(widest, offsets[at + 1] - offsets[at])
     room = most * widest
-    terms, concepts = np.empty(most, TERM), np.empty(room, CONCEPT)
+    terms: Records = np.empty(most, TERM)
+    concepts: Records = np.empty(room, CONCEPT)
     links, ties, node_of = np.empty(room, LINK), np.empty(room * widest, TIE), np.empty(len(ids), np.int64)
     together, m_tt = np.empty((most, most), np.float32), np.empty((most, most), np.float32)
     rs_t, rs_c = np.zeros(room, np.float32), np.zeros(room, np.float32)

@@ -1,6 +1,6 @@
 """Concepts for a word that the knowledge base lacks, voted by its nearest neighbours in the stream."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -65,11 +65,12 @@ class Inference:
                 self._voters != place
             )
             count = min(NEIGHBORS, len(cosines))
-            tally: Counter[int] = Counter()
+            tally: dict[int, float] = defaultdict(float)
             for voter in np.sort(cosines.argpartition(-count)[-count:]).tolist():
                 if cosines[voter] >= MIN_COSINE:
                     tally[int(self._concepts[voter])] += float(self._votes[voter] * cosines[voter] ** 2)
-            self._known[stem] = [(concept, votes / tally.total()) for concept, votes in tally.most_common()]
+            ranked = sorted(tally.items(), key=lambda item: -item[1])
+            self._known[stem] = [(concept, votes / sum(tally.values())) for concept, votes in ranked]
         return self._known[stem]
 
 

@@ -51,7 +51,7 @@ def _slot(table: Array, key: int) -> int:
 @kernel
 def pair_count(table: Array, first: int, second: int) -> int:
     """The paper's n(t, t'); for one term twice, the posts that have it."""
-    return table[_slot(table, np.int64(min(first, second)) << 32 | max(first, second)), 1]
+    return table[_slot(table, min(first, second) << 32 | max(first, second)), 1]
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from itertools import accumulate
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ..knowledge.keys import bare, find, find_all, lines, phrase_keys, word_key
 from ..ragged import Array, Ragged
 from ..text.lexicon import STOP_WORDS, Column, Lexicon
 from ..text.scanner import Kind
+from .records import Records
 
 
 class Shape(IntEnum):
@@ -50,7 +52,6 @@ _SHORT_COST = 85
 """A word of one or two letters that costs more than this is never cut out of a hashtag."""
 
 _TAG_PARTS = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
-_ROLES = {Kind.NUMBER: Role.NUMBER, Kind.MENTION: Role.PAUSE, Kind.PAUSE: Role.PAUSE, Kind.END: Role.END}
 
 
 class Pieces:
@@ -80,29 +81,21 @@ class Pieces:
                 tags, split_hashtags([spellings[at] for at in tags], self._base), strict=True
             ):
                 words[at] = parts
-        lengths = np.fromiter(map(len, words), np.int64, len(words))
+        ends = np.fromiter(accumulate(map(len, words)), np.int64, len(words))
         records = self._describe([word for parts in words for word in parts])
-        starts = lengths.cumsum() - lengths
-        records["tagged"] = (kinds == Kind.HASHTAG.value).repeat(lengths)
-        records["opens_tag"][starts[tags]] = True
-        records["stem"][starts] = self.lexicon.hash_column()[forms.start : forms.stop]
-        for kind, role in _ROLES.items():
-            records["role"][starts[kinds == kind.value]] = role.value
-        self._offsets.extend(len(self._records.values) + starts + lengths)
+        _mark_forms(records, ends, kinds, self.lexicon.hash_column()[forms.start : forms.stop])
+        self._offsets.extend(ends + len(self._records.values))
         self._records.extend(records)
 
     def _describe(self, spellings: list[str]) -> Array:
         known = english()
         words = list(map(bare, spellings))
         owned = [spelling.endswith(("'s", "’s", "'S", "’S")) for spelling in spellings]
+        keys = phrase_keys([*words, *map(_root, spellings, words, owned)]).reshape(2, -1)
+        looks = np.array([list(map(_shape, spellings)), list(map(_is_stop, spellings)), owned], np.uint8)
         records = np.zeros(len(words), PIECE)
-        records["key"] = phrase_keys(words)
-        records["shape"] = list(map(_shape, spellings))
-        records["stop"] = [_is_stop(spelling) for spelling in spellings]
-        records["plural"] = np.logical_not(owned)
-        guesses = phrase_keys(list(map(_root, spellings, words, owned)))
         _look_up(
-            records, guesses, self._base.term_keys,
+            records, keys, looks, self._base.term_keys,
             known.keys, known.singulars, known.rows, known.nouns, known.costs, known.roles, known.rivals,
         )  # fmt: skip
         return records
@@ -195,13 +188,15 @@ def _cut(text: Array, term_keys: Array, keys: Array, costs: Array, cuts: Array) 
 
 @kernel
 def _look_up(
-    records: Array, guesses: Array, term_keys: Array, keys: Array, singulars: Array, rows: Array,
-    nouns: Array, costs: Array, roles: Array, rivals: Array,
+    records: Records, given: Array, looks: Array, term_keys: Array, keys: Array, singulars: Array,
+    rows: Array, nouns: Array, costs: Array, roles: Array, rivals: Array,
 ) -> None:  # fmt: skip
     for at in range(len(records)):
-        piece = records[at]
-        form = find(keys, piece.key if piece.plural or piece.stop else guesses[at])
-        piece.root, piece.row, piece.noun, piece.cost = guesses[at], -1, SURE_NOUN, UNKNOWN_COST
+        piece, guess = records[at], given[1, at]
+        piece.key, piece.shape = given[0, at], looks[0, at]
+        piece.stop, piece.plural = looks[1, at] == 1, looks[2, at] == 0
+        form = find(keys, piece.key if piece.plural or piece.stop else guess)
+        piece.root, piece.row, piece.noun, piece.cost = guess, -1, SURE_NOUN, UNKNOWN_COST
         if form >= 0:
             piece.row, piece.cost, piece.role = rows[form], costs[form], roles[form]
             if piece.plural:
@@ -211,4 +206,22 @@ def _look_up(
         if piece.stop:
             piece.root, piece.row = 0, -1
         piece.term = find(term_keys, piece.key)
-        piece.root_term = find(term_keys, piece.root)
+        piece.root_term = find(term_keys, int(piece.root))
+
+
+@kernel
+def _mark_forms(records: Records, ends: Array, kinds: Array, stems: Array) -> None:
+    """Add to the pieces what only their form's kind tells."""
+    start = 0
+    for form in range(len(ends)):
+        piece, kind = records[start], kinds[form]
+        piece.stem, piece.opens_tag = stems[form], kind == Kind.HASHTAG.value
+        if kind == Kind.NUMBER.value:
+            piece.role = Role.NUMBER.value
+        elif kind == Kind.END.value:
+            piece.role = Role.END.value
+        elif kind == Kind.PAUSE.value or kind == Kind.MENTION.value:
+            piece.role = Role.PAUSE.value
+        for at in range(start, ends[form]):
+            records[at].tagged = piece.opens_tag
+        start = ends[form]

@@ -57,7 +57,7 @@ def parts(conceptualizer: Conceptualizer, tokens: Tokens, words: Vectors | None 
     readings = conceptualizer.read_segments(segments)
     ranking = conceptualizer.rank_readings(readings)
     blocks = {
-        "concepts": _commonest(_with_idf(concept_scores(ranking, conceptualizer.base).sqrt())),
+        "concepts": _commonest(_with_idf(concept_scores(ranking, conceptualizer.base).power(0.5))),
         "senses": _sense_topics(conceptualizer.base, readings, ranking),
         "topic": _word_topics(segments),
         "function words": _function_words(tokens),
@@ -110,7 +110,7 @@ def _matrix(ids: Ragged, values: Array, columns: int) -> sparse.csr_array:
 
 
 def _texts_with(matrix: sparse.csr_array) -> Array:
-    return np.bincount(matrix.indices, minlength=np.shape(matrix)[1])
+    return np.bincount(matrix.indices)
 
 
 def _with_idf(matrix: sparse.csr_array) -> sparse.csr_array:
@@ -126,5 +126,5 @@ def _commonest(matrix: sparse.csr_array) -> Array:
 
 def _centered(vectors: Array) -> Array:
     vectors = unit(vectors)
-    present = vectors.any(axis=1)
+    present = np.count_nonzero(vectors, axis=1) > 0
     return unit(vectors - vectors.sum(axis=0) / max(int(present.sum()), 1)) * present[:, None]

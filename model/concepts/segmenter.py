@@ -13,6 +13,7 @@ from ..text.tokenizer import Tokens
 from . import grammar
 from .grammar import Written
 from .pieces import SURE_NOUN, Pieces, Shape
+from .records import Records
 
 PHRASE_COST = 125
 """A phrase is taken to be at least this rare."""
@@ -89,8 +90,8 @@ def _pieces_of(form_offsets: Array, forms: Array, table_offsets: Array) -> tuple
 
 @kernel
 def _match(
-    records: Array, piece_offsets: Array, pieces: Array, term_keys: Array, beginnings: Array,
-    offsets: Array, matches: Array,
+    records: Records, piece_offsets: Array, pieces: Array, term_keys: Array, beginnings: Array,
+    offsets: Array, matches: Records,
 ) -> None:  # fmt: skip
     """From left to right, the longest term that starts at each piece."""
     found = 0
@@ -133,7 +134,7 @@ def _match(
 
 @kernel
 def _judge(
-    records: Array, piece_offsets: Array, pieces: Array, noun_odds: Array, offsets: Array, matches: Array
+    records: Records, piece_offsets: Array, pieces: Array, noun_odds: Array, offsets: Array, matches: Records
 ) -> None:
     """Fill in what each match's capitals and neighbours say."""
     for text in range(len(offsets) - 1):

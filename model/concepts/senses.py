@@ -10,6 +10,7 @@ from ..knowledge.english import DIMENSIONS, TOPIC_NORM, Rival
 from ..knowledge.keys import find
 from ..ragged import Array, Ragged
 from .grammar import Written
+from .records import Records
 from .segmenter import Segments
 from .settings import RankingSettings
 from .topics import WordTopics
@@ -110,20 +111,20 @@ def choose_senses(
 
 
 @kernel
-def _room(matches: Array, offsets: Array) -> int:
+def _room(matches: Records, offsets: Array) -> int:
     room = 0
     for match in matches:
         for term in (match.term, match.root_term):
             if term >= 0:
-                room += min(offsets[term + 1] - offsets[term], MAX_SENSES)
+                room += min(int(offsets[term + 1] - offsets[term]), MAX_SENSES)
     return room
 
 
 @kernel
 def _list_choices(
-    matches: Array, offsets: Array, senses: Array, counts: Array, cases: Array,
-    concept_offsets: Array, concepts: Array, is_place: Array, case_odds: Array, prior: float,
-    starts: Array, needed: Array, choices: Array,
+    matches: Records, offsets: Array, senses: Array, counts: Array, cases: Array, concept_offsets: Array,
+    concepts: Array, is_place: Array, case_odds: Array, prior: float, starts: Array, needed: Array,
+    choices: Records,
 ) -> None:  # fmt: skip
     """The senses that grammar allows each match, with their odds before the context is heard."""
     size = 0
@@ -153,7 +154,7 @@ def _list_choices(
 
 
 @kernel
-def _topic_rows(records: Array, pieces: Array, extra_stems: Array, size: int) -> Array:
+def _topic_rows(records: Records, pieces: Array, extra_stems: Array, size: int) -> Array:
     rows = np.empty(len(pieces), np.int32)
     for at in range(len(pieces)):
         piece = records[pieces[at]]
@@ -174,9 +175,9 @@ def _cosine(first: Array, row: int, second: Array, other: int) -> float:
 
 @kernel
 def _hear_context(
-    match_offsets: Array, matches: Array, piece_offsets: Array, rows: Array, words: Array, weights: Array,
-    sense_topics: Array, concept_topics: Array, cue_offsets: Array, cues: Array, gains: Array,
-    starts: Array, needed: Array, choices: Array,
+    match_offsets: Array, matches: Records, piece_offsets: Array, rows: Array, words: Array, weights: Array,
+    sense_topics: Array, concept_topics: Array, cue_offsets: Array, cues: Array, gains: Array, starts: Array,
+    needed: Array, choices: Records,
 ) -> None:  # fmt: skip
     """Add to the odds of each choice what the other words of its text say for it."""
     near, pull = np.empty(2 * REACH, np.int32), np.empty(2 * REACH, np.float32)
@@ -216,7 +217,7 @@ def _hear_context(
 
 @kernel
 def _decide(
-    starts: Array, needed: Array, choices: Array, concept_offsets: Array, concepts: Array, topics: Array,
+    starts: Array, needed: Array, choices: Records, concept_offsets: Array, concepts: Array, topics: Array,
     best: Array, link_offsets: Array, links: Array, strengths: Array,
 ) -> int:  # fmt: skip
     """Each match's best choice or -1, and the concepts of those chosen. Returns how many there are."""

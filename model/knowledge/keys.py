@@ -14,12 +14,12 @@ from ..text.scanner import scan
 MAX_PHRASE_WORDS = 8
 
 _PLAIN = re.compile(r"[a-z0-9 ]*")
-_IGNORED = re.compile(r"['.\u0300-\u036f]")
+_IGNORED = re.compile(r"['.\u0300-\u036f\x00-\x20]")
 _SPACE = 32
 
 
 def bare(word: str) -> str:
-    """A word without case, accents, dots or apostrophes.
+    """A word without case, accents, dots, apostrophes or white space.
 
     >>> bare("Beyoncé"), bare("U.S."), bare("Macy’s")
     ('beyonce', 'us', 'macys')

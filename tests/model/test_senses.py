@@ -68,10 +68,16 @@ def test_most_development_sentences_get_their_sense(rewrite):
 
 
 def test_hashtags_are_cut_into_words():
-    tags = ["climatechangeisreal", "NBAFinals", "iPhone", "stay_safe", "xqzvbk", "हिन्दी"]
-    assert split_hashtags(tags, BASE)[:5] == [
+    tags = ["climatechangeisreal", "NBAFinals", "iPhone", "stay_safe", "xqzvbk"]
+    assert split_hashtags(tags, BASE) == [
         ["climate", "change", "is", "real"], ["NBA", "Finals"], ["iPhone"], ["stay", "safe"], ["xqzvbk"],
     ]  # fmt: skip
+
+
+def test_a_declared_hashtag_may_hold_any_characters():
+    tokens = Tokenizer().tokenize(["", "a heron"], [("q\nz\nq", "", "x y\0", "WorldCup"), ()])
+    terms = Conceptualizer(BASE).rank(tokens).terms
+    assert terms.split(BASE.term_names(terms.values)) == [["world cup"], ["heron"]]
 
 
 def test_concepts_are_useful_and_ordinary_words_offend_nobody():
