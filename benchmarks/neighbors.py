@@ -1,6 +1,6 @@
 """How fast and how exact neighbours are, in a large synthetic store that a daemon is writing to.
 
-    python benchmarks/neighbors.py [--hashtags 100000] [--rate 1000] [--seconds 45] [--folder DIR]
+    python benchmarks/neighbors.py [--hashtags 100000] [--rate 1000] [--seconds 60] [--folder DIR]
 
 Python is timed beside gensim's `most_similar` on the same vectors. HTTP is timed beside the empty endpoint of
 a bare FastAPI application in the same process, for `tagtide serve` and for `run --serve`. The calls take
@@ -136,27 +136,31 @@ def client(port: int, path: str) -> Ask:
     return ask
 
 
-def race(contestants: dict[str, Ask], tags: list[str], seconds: float) -> dict[str, list[float]]:
-    """Each in turn makes twenty calls."""
-    times: dict[str, list[float]] = {label: [] for label in contestants}
+def race(contestants: dict[str, Ask], tags: list[str], seconds: float) -> None:
+    """Each in turn makes twenty calls. A busy machine slows long calls most, so CPU time is shown too."""
+    wall: dict[str, list[float]] = {label: [] for label in contestants}
+    cpu: dict[str, list[float]] = {label: [] for label in contestants}
     chance, end = random.Random(1), time.monotonic() + seconds
     while time.monotonic() < end:
         for label, ask in contestants.items():
             for tag in chance.sample(tags, 20):
-                started = time.perf_counter()
+                used, started = time.thread_time(), time.perf_counter()
                 ask(tag)
-                times[label].append(time.perf_counter() - started)
-    return times
-
-
-def report(times: dict[str, list[float]]) -> None:
-    median = {label: statistics.median(values) for label, values in times.items()}
-    for label, values in times.items():
-        slow = statistics.quantiles(values, n=100)[-1]
-        print(f"{label:20} median {1e3 * median[label]:7.3f} ms, 99% within {1e3 * slow:7.2f} ms")
-    print(f"Python is {median['gensim'] / median['Python']:.1f} times as fast as gensim")
+                wall[label].append(time.perf_counter() - started)
+                cpu[label].append(time.thread_time() - used)
+    for label, times in wall.items():
+        median, slow = 1e3 * statistics.median(times), 1e3 * statistics.quantiles(times, n=100)[-1]
+        print(f"{label:20} {len(times):6,} calls, median {median:7.3f} ms, 99% within {slow:7.2f} ms")
+    print(
+        f"Python is {ratio(wall, 'gensim', 'Python'):.1f} times as fast as gensim;"
+        f" {ratio(cpu, 'gensim', 'Python'):.1f} times by the caller's CPU time"
+    )
     for label in ("serve", "run --serve"):
-        print(f"{label} takes {median[label] / median[f'{label}, empty']:.2f} times an empty endpoint")
+        print(f"{label} takes {ratio(wall, label, f'{label}, empty'):.2f} times an empty endpoint")
+
+
+def ratio(times: dict[str, list[float]], first: str, second: str) -> float:
+    return statistics.median(times[first]) / statistics.median(times[second])
 
 
 def exact_share(tide: tagtide.Tagtide, tags: list[str]) -> float:
@@ -196,6 +200,13 @@ def agreeing(tide: tagtide.Tagtide, db: Path, over_http: Ask, tags: list[str]) -
         return sum(all(answer == ours[tag] for answer in answers(tag)) for tag in tags)
 
 
+def wait_until(condition: Callable[[], bool]) -> None:
+    end = time.monotonic() + 600
+    while not condition():
+        assert time.monotonic() < end, "the daemon is stuck"
+        time.sleep(0.5)
+
+
 def measure(folder: Path, hashtags: int, rate: int, seconds: float) -> None:
     from gensim.models import KeyedVectors
 
@@ -211,21 +222,19 @@ def measure(folder: Path, hashtags: int, rate: int, seconds: float) -> None:
         print(f"{len(vectors.names):,} hashtags have neighbours", flush=True)
         daemon = ("run", str(feed), "--serve", "0", "--refresh-every", "10s", "--db", str(db))
         with server(*daemon) as beside, feeding(feed, hashtags, rate):
+            at_rest = tide.status().posts
+            wait_until(lambda: tide.status().posts > at_rest)
             before, started = tide.status(), time.monotonic()
             contestants = {"gensim": lambda tag: peer.most_similar(tag, topn=K), "Python": tide.neighbors}
             contestants |= dict(zip(("serve", "serve, empty"), alone, strict=True))
             contestants |= dict(zip(("run --serve", "run --serve, empty"), beside, strict=True))
-            times = race(contestants, vectors.names, seconds)
+            race(contestants, vectors.names, seconds)
             after, elapsed = tide.status(), time.monotonic() - started
             print(
                 f"meanwhile {(after.posts - before.posts) / elapsed:,.0f} posts a second went in,"
                 f" and {after.model_version - before.model_version} model versions came out"
             )
-            report(times)
-            for _ in range(600):  # so that the lists that are checked have been patched
-                if tide.status().model_version > before.model_version:
-                    break
-                time.sleep(0.5)
+            wait_until(lambda: tide.status().model_version > before.model_version)  # patched lists
         tags = random.Random(2).sample(vectors.names, min(SAMPLE, len(vectors.names)))
         refreshes = tide.status().model_version - before.model_version
         print(f"after {refreshes} refreshes, {exact_share(tide, tags):.2%} of the exact top {K} are stored")
@@ -236,7 +245,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--hashtags", type=int, default=100_000)
     parser.add_argument("--rate", type=int, default=1000, help="posts a second")
-    parser.add_argument("--seconds", type=float, default=45)
+    parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--folder", type=Path)
     given = parser.parse_args()
     with TemporaryDirectory() as temporary:

@@ -228,7 +228,7 @@ export class MapView {
     const marked = this.#points.filter((point) => point.hashtag === this.#marked);
     const boxes = [{ x: width - 28, y: 60, half: 28, tall: 55 }]; // the zoom buttons
     const labels = [];
-    for (const point of [...marked, ...this.#points]) {
+    for (const point of new Set([...marked, ...this.#points])) {
       const x = point.left;
       if (!this.#isLit(point) || x < 0 || x > width) continue;
       const half = (point.half ??= pen.measureText(`#${point.hashtag}`).width / 2 + 5);
