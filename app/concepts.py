@@ -15,12 +15,11 @@ from ..model.concepts.senses import Readings
 from ..model.concepts.settings import RankingSettings
 from ..model.errors import TagtideError
 from ..model.knowledge.base import KnowledgeBase
-from ..model.text.names import fold, hashtag_name
+from ..model.text.names import fold
 from ..model.text.tokenizer import Tokenizer, Tokens
 from ..model.vectors import Vectors
 from ..state.concepts import StampWatch, latest_concepts, pairs_among, read_stamp
 from ..state.knowledge import read_base
-from ..state.neighbors import find_hashtag
 from ..state.store import Store, read_head
 from ..state.versions import load_vectors
 from ..stream.live import LiveConcepts
@@ -144,11 +143,14 @@ class ConceptQueries:
 
 def hashtag_concepts(store: Store, hashtag: str, k: int) -> HashtagConcepts:
     """The mean of the concept scores of its latest posts. A text that is repeated counts once."""
+    from .queries.snapshot import Snapshot  # a question about a text need not wait for it
+
     if k < 1:
         raise TagtideError(f"k must be at least 1, not {k}")
-    name = hashtag_name(hashtag)
     with store.read() as connection:
-        stored = latest_concepts(connection, find_hashtag(connection, name)[0], HASHTAG_POSTS)
+        view = Snapshot(connection)
+        found = view.find(hashtag)
+        name, stored = view.name(found), latest_concepts(connection, view.spellings([found]), HASHTAG_POSTS)
     different = {fingerprint or scores: scores for fingerprint, scores in stored}
     sums: Counter[str] = Counter()
     for scores in different.values():

@@ -59,9 +59,9 @@ def pairs_among(connection: Connection, names: Sequence[str], ids: Array) -> Cel
     return Cells.gather(keys[second >= 0], cells.values[second >= 0])
 
 
-def latest_concepts(connection: Connection, hashtag_id: int, limit: int) -> list[tuple[int, str]]:
-    """The fingerprint and the JSON of concept scores of each of a hashtag's latest posts."""
-    numbers = select(hashtag_posts.c.post).where(hashtag_posts.c.hashtag_id == hashtag_id)
+def latest_concepts(connection: Connection, hashtag_ids: Sequence[int], limit: int) -> list[tuple[int, str]]:
+    """The fingerprint and the JSON of concept scores of each of these hashtags' latest posts."""
+    numbers = select(hashtag_posts.c.post).where(hashtag_posts.c.hashtag_id.in_(hashtag_ids))
     numbers = numbers.order_by(hashtag_posts.c.post.desc()).limit(limit)
     found = select(posts.c.fingerprint, posts.c.concepts).where(posts.c.number.in_(numbers))
     return [(row[0], row[1]) for row in connection.execute(found.order_by(posts.c.number))]

@@ -61,6 +61,9 @@ def test_a_repeated_text_counts_once_for_its_hashtag(tmp_path):
     with package.open(tmp_path / "tagtide.db") as tide:
         tide.learn([{"id": i, "text": "banana #zqx"} for i in range(20)] + ["heron #zqx", "owl #zqx"])
         found = tide.hashtag_concepts("zqx")
+        tide.learn("penguin #zqy")
+        tide.merge("zqall", "zqx", "zqy")
+        assert tide.hashtag_concepts("zqall").posts == 4
     assert (found.posts, found.concepts[0].concept) == (3, "bird")
 
 
