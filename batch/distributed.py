@@ -155,7 +155,7 @@ class SpreadDaemon(Daemon):
 def _prepare_remotely(batch: bytes, knowledge: bytes, *, label: str, **particulars: Any) -> bytes:
     """Runs on a worker. Dask would walk through the objects of a batch one by one, so they travel pickled."""
     if getattr(_kept, "label", None) != label:
-        _kept.tools, _kept.label = (Tokenizer(), pickle.loads(knowledge)), label
+        _kept.tokenizer, _kept.conceptualizer, _kept.label = Tokenizer(), pickle.loads(knowledge), label
     items, options = pickle.loads(batch)
-    prepared = prepare(parse_deferred(items, options), *_kept.tools, **particulars)
+    prepared = prepare(parse_deferred(items, options), _kept.tokenizer, _kept.conceptualizer, **particulars)
     return pickle.dumps(prepared, pickle.HIGHEST_PROTOCOL)

@@ -6,7 +6,7 @@ from typing import cast
 
 from ...model.errors import TagtideError
 from ...model.records import Record, Rejected, Unparsed
-from .options import ReadOptions
+from .options import DateOrder, ReadOptions
 from .parser import Parser
 
 _TRIAL_LINES = 1000
@@ -35,7 +35,7 @@ class DeferringParser(Parser):
             if len(records) == 1 and type(records[0]) is Rejected:
                 return records
             self._trials -= 1
-        return [cast(Record, Unparsed(payload, position, times.order))]
+        return [cast(Record, Unparsed(payload, position, cast(DateOrder | None, times.order)))]
 
 
 def parse_deferred(items: Iterable[Record | Unparsed], options: ReadOptions) -> Iterator[Record]:

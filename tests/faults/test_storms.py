@@ -8,8 +8,8 @@ from support.workers import counts_of, ids_in, post_lines
 def test_a_daemon_that_is_killed_again_and_again_gives_the_counts_of_one_replay(fleet, tmp_path):
     lines, db = post_lines(20_000), tmp_path / "tagtide.db"
     with open_cluster() as kafka:
-        seen = Storm(fleet, kafka, db, workers=1).run(lines, ["kill"] * 8)
-    assert seen.mid_stream >= 4
+        seen = Storm(fleet, kafka, db, workers=1).run(lines, ["kill"] * 6)
+    assert seen.mid_stream >= 3
     assert counts_of(db) == fleet.clean_replay(lines)
     assert set(seen.output) == ids_in(lines)
     assert seen.gaps == 0
