@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -23,6 +24,17 @@ def known(ids: Array, rows: Ragged) -> Ragged:
     """Each id of `rows` replaced by its place in `ids`, or left out if it has none."""
     places = locate(ids, rows.values).astype(np.int32, copy=False)
     return Ragged(rows.offsets, places).where(places >= 0)
+
+
+def product(first: csr_array, second: csr_array) -> csr_array:
+    return cast(csr_array, first @ second)
+
+
+def without_own(cells: csr_array, own: Array) -> csr_array:
+    """Removes from each row `i`, in place, its column `own[i]`."""
+    cells.data[cells.indices == own[cell_rows(cells)]] = 0
+    cells.eliminate_zeros()
+    return cells
 
 
 def cell_rows(cells: csr_array) -> Array:
@@ -66,11 +78,9 @@ class Network:
         """These hashtags' rows of the pseudo-documents (eq. 14) and of the hashtag graph."""
         members = self.members.take(rows)
         posts = matrix(members, len(self.posts), self.post_weights[members.values])
-        words = posts @ matrix(self.posts.words, len(self.word_counts))
-        hashtags = posts @ matrix(self.posts.hashtags, len(self.hashtag_counts))
-        hashtags.data[hashtags.indices == self.hashtags[rows][cell_rows(hashtags)]] = 0
-        hashtags.eliminate_zeros()
-        return Contexts(rows, posts.sum(axis=1), words, hashtags)
+        words = product(posts, matrix(self.posts.words, len(self.word_counts)))
+        hashtags = product(posts, matrix(self.posts.hashtags, len(self.hashtag_counts)))
+        return Contexts(rows, posts.sum(axis=1), words, without_own(hashtags, self.hashtags[rows]))
 
 
 def _counts(ids: Array) -> Array:

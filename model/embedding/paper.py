@@ -11,14 +11,14 @@ from scipy.sparse import csr_array
 
 from ..cooccurrence import sppmi, word_word
 from ..ragged import Array
-from .network import Network, cell_rows, known, matrix
+from .network import Network, cell_rows, known, matrix, product, without_own
 from .paper_sgd import descend_squared
 from .parameters import draw_places, grown
 from .settings import EmbeddingSettings
 from .table import Table
 
 EPOCHS = 5
-_KINDS = ("hashtag", "word", "post")
+_KINDS: tuple[str, ...] = ("hashtag", "word", "post")
 _WALK_CELLS = 1 << 22
 
 
@@ -68,7 +68,7 @@ def empirical(network: Network, settings: EmbeddingSettings) -> Iterator[tuple[s
     if settings.uses("post-word"):
         yield "post", "word", _normalised(post_word)
     if settings.uses("hashtag-word"):
-        yield "hashtag", "word", _normalised(hashtag_post @ post_word)
+        yield "hashtag", "word", _normalised(product(hashtag_post, post_word))
     if settings.uses("hashtag-post"):
         yield "hashtag", "post", _normalised(hashtag_post)  # eq. 11
     if settings.uses("word-word"):
@@ -78,9 +78,8 @@ def empirical(network: Network, settings: EmbeddingSettings) -> Iterator[tuple[s
         offsets = cells.rows.searchsorted(np.arange(size + 1))
         yield "word", "word", csr_array((values, cells.columns, offsets), shape=(size, size))
     if settings.uses("hashtag-hashtag"):
-        graph = hashtag_post @ matrix(known(network.hashtags, network.posts.hashtags), len(network.hashtags))
-        graph.data[graph.indices == cell_rows(graph)] = 0
-        graph.eliminate_zeros()
+        post_hashtag = matrix(known(network.hashtags, network.posts.hashtags), len(network.hashtags))
+        graph = without_own(product(hashtag_post, post_hashtag), np.arange(len(network.hashtags)))
         yield "hashtag", "hashtag", _walk(_normalised(graph), settings.walk_steps)
 
 
@@ -97,6 +96,6 @@ def _walk(moves: csr_array, steps: int) -> csr_array:
     for start in range(0, size, block):
         edges = reached = moves[start : start + block]
         for _ in range(steps - 1):
-            reached = reached @ moves
+            reached = product(reached, moves)
             values[moves.indptr[start] :][: edges.nnz] += reached.toarray()[cell_rows(edges), edges.indices]
     return csr_array((np.log(values / steps), moves.indices, moves.indptr), shape=moves.shape)

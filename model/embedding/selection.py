@@ -4,6 +4,8 @@ A list of neighbours is a descending row of keys. A key holds a score in ten-tho
 of a hashtag's id, so comparing keys compares scores and breaks ties by id. 0 is an empty place.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ..kernel import kernel
@@ -58,7 +60,7 @@ def add_sparse(
 
 
 @kernel
-def _insert(keys: Array, floors: Array, bars: Array, row: int, score: float, hashtag: int) -> None:
+def _insert(keys: Array, floors: Array, bars: Array, row: int, score: float, hashtag: Any) -> None:
     key = int(score * SCALE + 0.5) << 32 | ID_MASK - hashtag
     if key > floors[row]:
         line, place = keys[row], keys.shape[1] - 1

@@ -1,6 +1,7 @@
 """The default objective's kernels: drawing edges, and logistic SGD on them with negative sampling."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def draw_edges(
 
 
 @kernel
-def _rate(squares: Array, row: np.int32, square: np.float32) -> np.float32:
+def _rate(squares: Array, row: Any, square: np.float32) -> Any:
     squares[row] += square
     return np.float32(RATE) / np.sqrt(np.sqrt(squares[row]))
 

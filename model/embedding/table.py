@@ -50,7 +50,7 @@ def _differ(first: Column, second: Column) -> Array:
         ] = True
         return differ
     unequal = np.asarray(first != second)
-    return unequal.any(axis=tuple(range(1, unequal.ndim)))
+    return np.asarray(unequal.any(axis=tuple(range(1, unequal.ndim))))
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,7 +27,7 @@ class TopicIds:
 def by_cluster(embeddings: Embeddings, count: int, top: int) -> list[TopicIds]:
     """Groups of hashtags, by k-means on their vectors; the most used first."""
     hashtags = embeddings.hashtags
-    rows = hashtags.matrix.any(axis=1).nonzero()[0]
+    rows = np.flatnonzero(hashtags.matrix.any(axis=1))
     if not len(rows):
         return []
     common = rows[_best(hashtags.uses[rows], max(_CLUSTERED, count))]

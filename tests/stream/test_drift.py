@@ -1,8 +1,15 @@
+import time
+from contextlib import closing
+from types import SimpleNamespace
+
 import pytest
 
-from support.topics import FREE, Topics
+from support.topics import FREE, Feed, Topics
 from tagtide.model.embedding.model import EmbeddingModel
 from tagtide.model.embedding.settings import EmbeddingSettings
+from tagtide.state.changes import added_since
+from tagtide.state.store import read_head
+from tagtide.stream import schedule
 from tagtide.stream.drift import DriftWatch
 from tagtide.stream.refresh import Refresher
 
@@ -28,3 +35,36 @@ def test_there_is_no_drift_without_a_model_or_without_hashtags(store):
     topics = Topics()
     assert not DriftWatch(Refresher(store)).observe(topics.posts(500))
     assert not DriftWatch(EmbeddingModel()).observe(topics.posts(500, hashtags=[]))
+
+
+def test_drift_brings_the_daemons_refresh_forward(store, monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(schedule, "time", SimpleNamespace(monotonic=lambda: now[0], time=time.time))
+    topics, feed = Topics(), Feed(store)
+
+    def arrive(rows):
+        feed.add(rows)
+        with store.read() as connection:
+            *_, posts = added_since(connection, read_head(connection).batch - 1)
+        timed.observe(posts)
+
+    def reaches(version, seconds):
+        deadline = time.monotonic() + seconds
+        while timed.model[0] < version and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return timed.model[0] == version
+
+    with closing(schedule.TimedSchedule(store, EmbeddingSettings(dimensions=16), every=1000)) as timed:
+        arrive(topics.rows(1500))
+        now[0] = 1000
+        assert reaches(1, 120)
+        now[0] = 1200
+        for _ in range(4):
+            arrive(topics.rows(100))
+        assert not reaches(2, 0.6)
+        for _ in range(200):  # the watch begins a little after the first version
+            arrive(topics.rows(100))
+            arrive(topics.rows(100, 4, [FREE]))
+            if reaches(2, 0.3):
+                break
+        assert timed.model[0] == 2
