@@ -62,7 +62,7 @@ TOPICS = {
 SHIFTING_TAG = "Mercury"
 """The planet in the first part of the stream, and the singer in the second."""
 
-AMBIGUOUS_TEXTS = ("Apple and Microsoft both ship a new laptop", "Bake the apple with butter and honey")
+AMBIGUOUS_TEXTS = ("Apple and Microsoft announce a new laptop", "Bake the apple with butter and honey")
 
 _START = datetime(2024, 3, 1, tzinfo=UTC)
 _APART = timedelta(minutes=4)
