@@ -42,7 +42,7 @@ from tagtide.model.errors import TagtideError
 from tagtide.model.ragged import Array
 from tagtide.stream.formats.options import ReadOptions
 
-EFFORTS = (0.1, 0.2, 0.3, 0.5, 0.7, 1.0)
+EFFORTS = (0.5, 0.7, 1.0)
 LATE = 0.2
 """A hashtag arrived late if its first use is in this last share of the posts."""
 

@@ -15,8 +15,11 @@ K = 10
 HELD_OUT = 0.03
 
 FASTTEXT_GRID: tuple[dict[str, Any], ...] = (
-    {"recent": 20_000, "loss": "softmax", "dim": 64, "lr": 1.0, "epoch": 10, "minCountLabel": 3},
+    {"recent": 400_000, "loss": "ns", "neg": 20, "dim": 64, "lr": 0.3, "epoch": 10, "minCountLabel": 3},
+    {"recent": 400_000, "loss": "hs", "dim": 100, "lr": 0.15, "epoch": 15, "minCountLabel": 3},
+    {"recent": 20_000, "loss": "softmax", "dim": 64, "lr": 1.0, "epoch": 8, "minCountLabel": 3},
 )
+"""The full softmax is too slow for all of a large corpus, so it gets the latest posts."""
 
 
 def held_out_from(corpus: Corpus) -> int:
