@@ -19,7 +19,7 @@ def _topic(hashtags: str, things: str, *sentences: str) -> Topic:
 TOPICS = {
     "space": _topic(
         "Space NASA Astronomy Telescope SolarSystem Stargazing Planets Orbit Astrophotography RocketLaunch",
-        "planet comet crater galaxy moon asteroid satellite nebula eclipse meteor telescope spacecraft rocket",
+        "planet comet crater galaxy moon asteroid satellite nebula eclipse meteor telescope rocket",
         "The probe sent back pictures of a {} and a {} from orbit",
         "Clear sky tonight: I saw the {} rise beside the {}",
         "Astronomers measured a distant {} behind the {}",

@@ -49,9 +49,7 @@ def demo(
                 if dashboard:
                     _keep_streaming(tide, feed, seed, daemon)
                 else:
-                    print(
-                        "\nFor the same stream in the dashboard: `make dashboard`, or `tagtide demo --dashboard`."
-                    )
+                    print("\nTo see it in a browser: `make dashboard`, or `tagtide demo --dashboard`.")
             finally:
                 daemon.stop.set()
 

@@ -13,8 +13,8 @@ from tagtide.state.store import Store
 from tagtide.stream.pipeline import Pipeline
 from tagtide.stream.schedule import merge_segments
 
-TOKENS = "apple pie Apples river bank running dog storm the of 12 #Jazz #jazz #news #雨 #café @bob é".split()
-texts = st.lists(st.sampled_from(TOKENS), max_size=14).map(" ".join)
+TOKENS = "apple pie Apples river bank running dog storm the of 12 #Jazz #jazz #news #雨 #café @bob é"
+texts = st.lists(st.sampled_from(TOKENS.split()), max_size=14).map(" ".join)
 ids = st.integers(0, 11).map(str)
 times = st.sampled_from([0.0, 3599.0, 3600.0, 90_000.0])
 posts = st.builds(Post, id=ids, text=texts, created_at=times)
