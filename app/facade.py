@@ -61,8 +61,9 @@ class Tagtide(Asking, Analysing):
 
         Counts and concepts are current on return; neighbours are after the next `refresh`.
         """
+        several: Any = [records] if isinstance(records, str | Mapping) else records
         with self._learning:
-            return self._learner.learn([records] if isinstance(records, str | Mapping) else records, options)
+            return self._learner.learn(several, options)
 
     def replay(self, *paths: str | Path, options: ReadOptions | None = None) -> "Learned":
         """Read files or folders from where the last replay of them stopped, and refresh the model."""

@@ -119,7 +119,8 @@ class Named:
         used = ids.values[np.sort(first[first < len(ids.values)])]
         table = np.empty(len(names), np.int32)
         table[used] = np.arange(len(used))
-        return cls([names[i] for i in used.tolist()], ids.through(table))
+        places: list[int] = used.tolist()
+        return cls([names[i] for i in places], ids.through(table))
 
     def take(self, rows: Array) -> "Named":
         return Named.used(self.names, self.ids.take(rows))

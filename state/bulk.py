@@ -85,7 +85,8 @@ def delete_rows(
 def rows_of(connection: Connection, statement: Any) -> list[Any]:
     """The result of a query as the driver's own tuples, which come several times faster than Rows."""
     with connection.execute(statement) as result:
-        return result.cursor.fetchall()
+        cursor: Any = result.cursor
+        return cursor.fetchall()
 
 
 def columns_of(connection: Connection, statement: Any) -> list[Sequence[Any]]:

@@ -9,8 +9,8 @@ from sqlalchemy import Connection, func, or_, select, text
 
 from ..model.embedding.settings import EmbeddingSettings
 from ..model.errors import TagtideError
-from .schema import batches, hashtag_posts, hashtags, neighbor_lists
-from .status import latest_model
+from .schema import hashtag_posts, hashtags, neighbor_lists
+from .status import last_post, latest_model
 
 _NEIGHBORS = text(
     "SELECT neighbor, score, EXISTS (SELECT 1 FROM merged_hashtags UNION ALL SELECT 1 FROM muted_hashtags)"
@@ -107,9 +107,10 @@ def _explain(connection: Connection, name: str) -> None:
         return  # it is alone in the model
     model = latest_model(connection)
     needed = json.loads(model.settings)["min_count"] if model else EmbeddingSettings().min_count
-    read = select(batches.c.last_post).where(batches.c.number == (model.last_batch if model else 0))
+    has_lists = model is not None and json.loads(model.summary)["lists_changed"] is not None
+    read = last_post(connection, model.last_batch) if model and has_lists else 0
     newest = select(func.max(hashtag_posts.c.post)).where(hashtag_posts.c.hashtag_id == hashtag_id)
-    if uses >= needed and (connection.scalar(newest) or 0) > (connection.scalar(read) or 0):
+    if uses >= needed and (connection.scalar(newest) or 0) > read:
         raise PendingHashtag(f"#{name} is in {uses:,} posts and waits for the next refresh", [])
     raise RareHashtag(
         f"#{name} is too rare for neighbours: it is in {uses:,} post{'s' * (uses != 1)},"

@@ -205,7 +205,7 @@ class CountedSchedule:
         if self._posts >= self._due_at:
             self._due_at = 2 * self._posts
             self._collect()
-            if job := self._refresher.prepare():
+            if job := self._refresher.prepare(neighbors=False):  # only the last version's lists are wanted
                 self._running = self._thread.submit(lambda: (job(), self._refresher.word_vectors()))
 
     def finish(self, stop: threading.Event | None = None) -> None:
