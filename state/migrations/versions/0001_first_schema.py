@@ -11,6 +11,8 @@ down_revision = None
 BIG = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 KEY = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 
+OFTEN_UPDATED = ("words", "hashtags", "spellings", "terms")
+
 VIEWS = {
     "hashtag_neighbors": """
         SELECT h.name AS hashtag, row_number() OVER (PARTITION BY h.name ORDER BY e.key) AS rank,
@@ -71,6 +73,9 @@ def upgrade() -> None:
         connection.exec_driver_sql(
             f"CREATE VIEW {name} AS {query.format(**DIALECTS[connection.dialect.name])}"
         )
+    if connection.dialect.name == "postgresql":
+        for table in OFTEN_UPDATED:  # room in each page lets a row be updated without touching its indexes
+            connection.exec_driver_sql(f"ALTER TABLE {table} SET (fillfactor = 50)")
     head = sa.Table("head", sa.MetaData(), autoload_with=connection)
     first = {"store_id": uuid.uuid4().hex[:16], "text_rules": 1, "has_output": False}
     op.bulk_insert(head, [dict.fromkeys(head.c.keys(), 0) | first])
