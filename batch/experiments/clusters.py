@@ -43,7 +43,7 @@ def agreement(labels: Array, clusters: Array) -> Figures:
     return {
         "NMI": float(normalized_mutual_info_score(labels, clusters)),
         "ARI": float(adjusted_rand_score(labels, clusters)),
-        "purity": float(np.max(contingency_matrix(labels, clusters), axis=0).sum() / len(labels)),
+        "purity": float(dense(contingency_matrix(labels, clusters)).max(axis=0).sum() / len(labels)),
     }
 
 

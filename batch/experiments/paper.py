@@ -71,7 +71,8 @@ def coherence(corpus: Corpus, words: Array) -> Figures:
     PMI is log((posts with both + 1) / (posts expected by chance + 1)): two rare words that never meet score
     about 0, where the usual smoothing would reward them for being rare.
     """
-    posts = corpus.post_words().sign().tocsc()
+    words_used = corpus.words
+    posts: Matrix = counts_of(words_used.where(words_used.firsts()), len(corpus.word_names)).tocsc()
     counts = posts.sum(axis=0).astype(np.float64)
     common = (counts >= MIN_WORD_POSTS).nonzero()[0]
     sizes = [size for size in TOP_WORDS if size <= len(common)]

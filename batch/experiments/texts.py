@@ -31,14 +31,15 @@ LSA_DIMENSIONS = 100
 
 def _bag(seen: Seen, stop_words: bool = False) -> Matrix:
     """Words and hashtags. A word of one text only says nothing about clusters, and shortens the rest."""
-    counts = post_tokens(seen.corpus)
+    blocks = [post_tokens(seen.corpus)]
     if stop_words:
         lexicon, forms = seen.tokens.lexicon, seen.tokens.forms
         stops = Named(lexicon.spellings, forms.where(lexicon.kind_column()[forms.values] == Kind.STOP))
         folded = Named.from_lists(map(fold, row) for row in stops.lists())
-        counts = sparse.hstack([counts, counts_of(folded.ids, len(folded.names))], format="csr")
-    counts = counts[:, counts.sign().sum(axis=0) > 1]
-    if counts.shape[1] < 2:
+        blocks.append(counts_of(folded.ids, len(folded.names)))
+    counts: Matrix = sparse.csr_array(sparse.hstack(blocks))
+    counts = counts[:, np.flatnonzero(np.bincount(counts.indices) > 1)]
+    if len(np.unique(counts.indices)) < 2:
         raise Skip("the texts have no words in common")
     return counts
 

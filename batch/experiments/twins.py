@@ -16,6 +16,7 @@ from ..corpus import MIN_USES, Corpus, retyped
 from ..methods.embeddings import compile_kernels
 from ..methods.learned import Learned, Learner
 from ..runs import Figures, Measured, Skip
+from ..similarity import norms
 
 MAX_PAIRS = 1500
 BANDS = {"8-19": (8, 20), "20-99": (20, 100), "100+": (100, np.inf)}
@@ -89,7 +90,8 @@ class Twins:
     def figures(self, learned: Learned) -> Figures:
         """Also judges dense vectors alone: as they are, and centred, which often helps a baseline."""
         figures, vectors = self.recall(learned), learned.hashtags
-        if isinstance(vectors, np.ndarray) and (known := vectors.any(axis=1)).any():
+        if isinstance(vectors, np.ndarray) and vectors.any():
+            known = norms(vectors) > 0
             centred = (vectors - vectors[known].mean(axis=0)) * known[:, None]
             figures["by cosine"] = self.recall(Learned(vectors))["recall"]
             figures["by centred cosine"] = self.recall(Learned(centred))["recall"]

@@ -15,7 +15,7 @@ K = 10
 HELD_OUT = 0.03
 
 FASTTEXT_GRID: tuple[dict[str, Any], ...] = (
-    {"recent": 400_000, "loss": "ns", "neg": 20, "dim": 64, "lr": 0.3, "epoch": 10, "minCountLabel": 3},
+    {"recent": 400_000, "loss": "ns", "neg": 20, "dim": 64, "lr": 0.2, "epoch": 20, "minCountLabel": 3},
     {"recent": 400_000, "loss": "hs", "dim": 100, "lr": 0.15, "epoch": 15, "minCountLabel": 3},
     {"recent": 20_000, "loss": "softmax", "dim": 64, "lr": 1.0, "epoch": 8, "minCountLabel": 3},
 )
@@ -87,8 +87,8 @@ class FastText(Suggester):
         lines = [
             f"{' '.join(tags)} {line}\n" for tags, line in zip(labels, _lines(posts), strict=True) if tags
         ]
-        if posts.uses().max(initial=0) < self._settings.get("minCountLabel", 1):
-            return
+        if (posts.uses() >= self._settings.get("minCountLabel", 1)).sum() < 2:
+            return  # with one label, fastText would look for a negative sample for ever
         with TemporaryDirectory() as folder:
             path = Path(folder, "posts.txt")
             path.write_text("".join(lines), "utf-8")

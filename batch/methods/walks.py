@@ -1,5 +1,7 @@
 """DeepWalk and node2vec: gensim's skip-gram over random walks between hashtags that share posts."""
 
+from typing import Any
+
 import numpy as np
 from gensim.models import Word2Vec
 
@@ -51,8 +53,14 @@ def node2vec(corpus: Corpus, seed: int, p: float = 1.0, q: float = 0.5) -> Learn
     if not graph.nnz:
         raise Skip("no two hashtags share a post")
     walks = random_walks(graph, p, q, np.random.default_rng(seed)).tolist()
-    settings = {"sg": 1, "window": WINDOW, "epochs": 1, "min_count": 1, "vector_size": DIMENSIONS}
-    model = Word2Vec(walks, workers=1, seed=seed, **settings).wv
+    settings: dict[str, Any] = {
+        "sg": 1,
+        "window": WINDOW,
+        "epochs": 1,
+        "min_count": 1,
+        "vector_size": DIMENSIONS,
+    }
+    model: Any = Word2Vec(walks, workers=1, seed=seed, **settings).wv
     hashtags = np.zeros((graph.shape[0], DIMENSIONS), np.float32)
     hashtags[model.index_to_key] = model.vectors
     return Learned(hashtags)
