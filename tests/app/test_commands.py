@@ -1,6 +1,7 @@
 """The main job through the command line: replay a file, then ask."""
 
 import gzip
+import itertools
 import json
 import shutil
 import sqlite3
@@ -13,6 +14,7 @@ import pytest
 from support.commands import json_lines, tagtide, tagtide_json
 from support.postgres import free_port
 from support.recount import recount
+from support.workers import Fleet, append, until
 from tagtide.app.synthetic import TOPICS, synthetic_posts
 from tagtide.model.records import Post
 
@@ -143,3 +145,24 @@ def test_the_demo_shows_a_change_of_meaning_and_leaves_the_users_store_alone(tmp
         assert "apple (technology company)" in shown
         assert "apple (fruit)" in shown
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("tagtide.db", "mine")]
+
+
+def test_a_running_daemon_takes_up_an_imported_knowledge_base(tmp_path):
+    feed, out = tmp_path / "posts.jsonl", tmp_path / "out.jsonl"
+    (tmp_path / "mine.csv").write_text("term,concept\nzorblat,houseplant\n")
+    feed.touch()
+    numbers = itertools.count()
+
+    def senses_of_a_new_post():
+        number = next(numbers)
+        append(feed, [json.dumps({"id": number, "text": "My zorblat needs more light"}).encode()])
+        until(lambda: out.exists() and out.read_text().count("\n") > number)
+        return {
+            term["term"]: term["concept"] for term in json.loads(out.read_text().splitlines()[-1])["terms"]
+        }
+
+    with Fleet(tmp_path) as fleet:
+        fleet.run(feed, "tagtide.db", "--out", out)
+        assert "zorblat" not in senses_of_a_new_post()
+        tagtide("kb", "import", "mine.csv", cwd=tmp_path)
+        until(lambda: senses_of_a_new_post().get("zorblat") == "houseplant", patience=30)
