@@ -27,7 +27,7 @@ class ParquetBlocks:
         try:
             import pyarrow.parquet
         except ImportError:
-            raise TagtideError(f"{name} is Parquet: install tagtide[parquet] to read it") from None
+            raise TagtideError(f"{name} is Parquet: install the [parquet] extra to read it") from None
         self.parser, self._name = file_parser(options), name
         self._errors = (pyarrow.ArrowException, OSError, ValueError, OverflowError)
         try:
