@@ -13,10 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, fields, replace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from ..model.ragged import Ragged
-from ..model.tally import Echoes, Footprints, Tally
+from ..model.tally import Footprints, Tally
 from ..model.text.tokenizer import Tokenizer
 from ..state.positions import PositionConflict
 from ..state.store import Store
@@ -136,18 +133,15 @@ class SpreadDaemon(Daemon):
         if self.delivery is not None:
             self.delivery.keep_up(self.stop, self.progress.beat)
 
-    def _count(self, posts: Footprints) -> Callable[[Echoes], Tally]:
+    def _count(self, posts: Footprints) -> Callable[[], Tally]:
         """A worker counts in the store's ids while this process inserts the posts."""
-        none = Ragged.from_lists([])
-        no_posts = Footprints(posts.ids.take(np.empty(0, np.int64)), none, none, np.empty(0))
-        future = self.client.submit(Tally.of, posts, Echoes(none, np.empty(0)), priority=1, pure=False)
+        future: Any = self.client.submit(Tally.of, posts, priority=1, pure=False)
 
-        def finish(reposts: Echoes) -> Tally:
+        def finish() -> Tally:
             try:
-                counted: Any = future.result(_COUNT_WAIT_SECONDS)
+                return future.result(_COUNT_WAIT_SECONDS)
             except TimeoutError:  # other writers are waiting for this transaction
-                return Tally.of(posts, reposts)
-            return Tally.sum([counted, Tally.of(no_posts, reposts)])
+                return Tally.of(posts)
 
         return finish
 

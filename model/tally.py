@@ -1,7 +1,7 @@
 """Every count that a set of posts contributes. A batch changes the store by the difference of two tallies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -48,7 +48,7 @@ class Tally:
     repost_volume: Cells
 
     @classmethod
-    def of(cls, posts: Footprints, reposts: Echoes) -> "Tally":
+    def of(cls, posts: Footprints) -> "Tally":
         words, hashtags = posts.ids.words, posts.ids.hashtags
         uses = [Cells.count(ids.values) for ids in (words, hashtags, posts.spellings, posts.terms)]
         return cls(
@@ -58,8 +58,11 @@ class Tally:
             hashtag_hashtag=cooccurrence.hashtag_hashtag(hashtags),
             term_term=cooccurrence.term_term(posts.terms),
             post_volume=_volume(hashtags, posts.created_at),
-            repost_volume=_volume(reposts.hashtags, reposts.created_at),
+            repost_volume=Cells.empty(),
         )
+
+    def with_reposts(self, reposts: Echoes) -> "Tally":
+        return replace(self, repost_volume=_volume(reposts.hashtags, reposts.created_at))
 
     @classmethod
     def sum(cls, parts: Sequence["Tally"]) -> "Tally":

@@ -66,7 +66,7 @@ def _recount(connection: Connection) -> tuple[Tally, Cells]:
         found = posts.footprints(connection, schema.posts.c.number > after, _POSTS_A_PIECE)
         last = int(found.ids.numbers[-1]) if len(found.ids) else after
         echoes = reposts.echoes(connection, schema.reposts.c.post.between(after + 1, last))
-        stack.append(Tally.of(found, echoes))
+        stack.append(Tally.of(found).with_reposts(echoes))
         while len(stack) > 1 and len(stack[-2].word_word) <= 2 * len(stack[-1].word_word):
             stack[-2:] = [Tally.sum(stack[-2:])]
         hashtags = found.ids.hashtags

@@ -1,8 +1,8 @@
 """The one transaction of a micro-batch. After any crash, either all of it is in the store or none."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +12,7 @@ from ..model.batch import MicroBatch, clamp
 from ..model.identity import Key, Verdict, Version, admit
 from ..model.posts import PostIds
 from ..model.records import Move
-from ..model.tally import Echoes, Footprints, Tally
+from ..model.tally import Footprints, Tally
 from . import changes, faults, outbox, positions, posts, reposts, retention, schema, tombstones
 from .counts import Counts
 from .store import Store, lock_head
@@ -35,6 +35,13 @@ class Outcome:
     """Whether a sink has ever been told of this store's posts."""
 
 
+def _count_in_a_thread(added: Footprints) -> Callable[[], Tally]:
+    thread = ThreadPoolExecutor(1, "count")
+    counting = thread.submit(Tally.of, added)
+    thread.shutdown(wait=False)
+    return counting.result
+
+
 def commit(
     store: Store,
     batch: MicroBatch,
@@ -43,12 +50,12 @@ def commit(
     *,
     expire_before: float | None = None,
     retried: Sequence[int] = (),
-    count: Callable[[Footprints], Callable[[Echoes], Tally]] = lambda posts: partial(Tally.of, posts),
+    count: Callable[[Footprints], Callable[[], Tally]] = _count_in_a_thread,
 ) -> Outcome:
     """Count what is new in the batch, subtract what it removes, and put `announce`'s messages in the outbox.
 
-    `retried` names the stored rejections that this batch reads again. `count` may begin its work
-    elsewhere, before the reposts are known.
+    `retried` names the stored rejections that this batch reads again. `count` begins to count the posts
+    elsewhere while the database stores them, and returns the function that waits for the result.
     """
     events, now = batch.events, batch.arrived_at
     with store.write() as connection:
@@ -78,9 +85,9 @@ def commit(
         posts.insert(connection, batch, verdict.added, added)
         echoes = reposts.attach(connection, orphans + fresh)
 
-        change = finish_counting(echoes)
+        change = finish_counting().with_reposts(echoes)
         if removed or len(lost_echoes.hashtags):
-            change -= Tally.of(gone, lost_echoes)
+            change -= Tally.of(gone).with_reposts(lost_echoes)
         totals: dict[str, Any] = counts.apply(number, change, added, gone)
         changes.record_removals(connection, number, gone.ids)
         faults.clear_rejected(connection, retried)

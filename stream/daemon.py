@@ -106,9 +106,9 @@ class Daemon:
             self.progress.batch_seconds += time.monotonic() - started
             in_step = self._settle()
             self._expire()
-            conceptualizer = self._catch_up()
-            if prepared is not None and in_step:
-                self._in_flight = reading, writer.submit(self._commit, prepared, reading.moves)
+            conceptualizer = self._catch_up(
+                partial(self._launch, writer, reading, prepared if in_step else None)
+            )
             if self.delivery is not None:
                 self._try(partial(self.delivery.keep_up, self.stop, self.progress.beat))
             self.progress.beat()
@@ -127,11 +127,15 @@ class Daemon:
             self.source.rewind()
             raise
 
-    def _catch_up(self) -> Conceptualizer:
-        """Only ever between commits, so that what a batch is ranked with does not depend on timing."""
+    def _launch(self, writer: Executor, reading: Reading, prepared: Prepared | None) -> None:
+        if prepared is not None and self._in_flight is None:  # catching up may be tried more than once
+            self._in_flight = reading, writer.submit(self._commit, prepared, reading.moves)
+
+    def _catch_up(self, meanwhile: Callable[[], None] = lambda: None) -> Conceptualizer:
+        """From a snapshot between commits, so that what a batch is ranked with does not depend on timing."""
         self.pipeline.concepts.use_model(*self.schedule.model)
         self.progress.model_version = self.pipeline.concepts.model_version
-        return self._try(self.pipeline.concepts.current)
+        return self._try(partial(self.pipeline.concepts.current, meanwhile))
 
     def _commit(self, prepared: Prepared, moves: Sequence[Move], **options: Any) -> Outcome:
         store = self.pipeline.store

@@ -1,6 +1,6 @@
 """Keeps a conceptualizer in step with the store, whichever worker wrote to it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from sqlalchemy import Connection
@@ -38,10 +38,14 @@ class LiveConcepts:
         if self._conceptualizer is not None and words is not None:
             self._conceptualizer.use_vectors(words)
 
-    def current(self) -> Conceptualizer:
-        """The conceptualizer, having taken in every batch committed so far."""
+    def current(self, meanwhile: Callable[[], object] = lambda: None) -> Conceptualizer:
+        """The conceptualizer, having taken in every batch committed so far.
+
+        `meanwhile` is called once the snapshot is taken, so a commit that it starts is not among them.
+        """
         with self._store.read() as connection:
             head = read_head(connection)
+            meanwhile()
             # Should this be cut short, the next call starts afresh and counts nothing twice.
             conceptualizer, self._conceptualizer = self._conceptualizer, None
             pieces: Iterable[Cells] | None = None

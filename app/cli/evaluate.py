@@ -133,7 +133,9 @@ def _items(given: list[str] | None) -> list[str]:
 def _prepare() -> None:
     start_logging()
     if missing := [name for name in ("fasttext", "gensim", "matplotlib", "sklearn") if not find_spec(name)]:
-        raise TagtideError(f"Evaluation needs {', '.join(missing)}: install tagtide with its [evaluate] extra.")
+        raise TagtideError(
+            f"Evaluation needs {', '.join(missing)}: install tagtide with its [evaluate] extra."
+        )
 
 
 def _located(file: str, data: Path) -> Path:
