@@ -1,8 +1,11 @@
 """Jobs that repeat beside ingestion, and waiting for what is out of reach."""
 
 import logging
+import os
+import sys
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import TypeVar
 
 from ..model.errors import TagtideError, Unavailable
@@ -13,6 +16,7 @@ log = logging.getLogger("tagtide")
 Result = TypeVar("Result")
 
 LONGEST_PAUSE_SECONDS = 5.0
+_NICENESS = 6
 
 
 def _pauses() -> Iterator[float]:
@@ -41,7 +45,11 @@ def patiently(action: Callable[[], Result], stop: threading.Event, note: Callabl
 class Job:
     """Runs `step` in a thread, every so many seconds and when woken. A failure is logged and retried."""
 
-    def __init__(self, name: str, step: Callable[[], object], every: float) -> None:
+    def __init__(
+        self, name: str, step: Callable[[], object], every: float, *, yielding: bool = False
+    ) -> None:
+        """A `yielding` job, and the threads that it starts, give way to the others when cores are short."""
+        self._yielding = yielding
         self._step = step
         self._every = every
         self._woken = threading.Event()
@@ -63,6 +71,9 @@ class Job:
         return not self._thread.is_alive()
 
     def _repeat(self) -> None:
+        if self._yielding and sys.platform == "linux":  # only there does each thread have its own priority
+            with suppress(OSError):
+                os.nice(_NICENESS)
         pauses, outage = _pauses(), Outage(self._thread.name)
         while not self._stopping.is_set():
             self._woken.clear()

@@ -86,7 +86,9 @@ class TimedSchedule:
         self.refreshes = Refreshes()
         self.model = stored_model(store)
         self._started_at = time.monotonic() - _model_age(store)  # of the last refresh
-        self._refreshing = Job("refresh", self._refresh_if_due, every=min(every or 1.0, 1.0) / 4)
+        self._refreshing = Job(
+            "refresh", self._refresh_if_due, every=min(every or 1.0, 1.0) / 4, yielding=True
+        )
         self._jobs = [
             self._refreshing,
             Job("merging", self._merge, every=_MERGE_SECONDS),
