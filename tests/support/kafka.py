@@ -122,7 +122,7 @@ class Reader:
 
     def drain(self):
         """The (key, value) pairs that have come since the last call."""
-        ends = {p.partition: self._consumer.get_watermark_offsets(p, TIMEOUT)[1] for p in self._partitions}
+        ends = {p.partition: self._end_of(p) for p in self._partitions}
         found, deadline = [], time.monotonic() + TIMEOUT
         while any(self._next[number] < end for number, end in ends.items()):
             assert time.monotonic() < deadline, "the topic could not be read to its end"
@@ -131,6 +131,17 @@ class Reader:
                 self._next[message.partition()] = message.offset() + 1
                 found.append((message.key(), message.value()))
         return found
+
+    def _end_of(self, partition):
+        """Just after an outage, librdkafka knows no leader for a moment."""
+        deadline = time.monotonic() + TIMEOUT
+        while True:
+            try:
+                return self._consumer.get_watermark_offsets(partition, TIMEOUT)[1]
+            except confluent_kafka.KafkaException:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.1)
 
     def committed(self):
         return sum(max(0, p.offset) for p in self._consumer.committed(self._partitions, TIMEOUT))
