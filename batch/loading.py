@@ -7,8 +7,11 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from ..model.batch import Events
 from ..model.errors import TagtideError
-from ..model.records import ANY_PLATFORM, Delete, DeleteAuthor, Post, Record, Rejected, Repost
+from ..model.identity import admit, hash_text
+from ..model.records import Post, Record
+from ..state.tombstones import delete_keys
 from ..stream.formats.options import ReadOptions
 from ..stream.formats.values import storable
 from ..stream.sources.files import FileSource
@@ -25,32 +28,21 @@ def _records(paths: Sequence[Path], options: ReadOptions) -> Iterator[Record]:
 
 
 def read_posts(paths: Sequence[Path], options: ReadOptions) -> list[Post]:
-    """Each post once, in time order if all have times. A repost gives its original; deletes are obeyed."""
-    posts: dict[tuple[str, str, str], Post] = {}
-    deleted: set[tuple[str, str | None]] = set()
-    closed: set[tuple[str, str | None]] = set()
-    rejected: list[Rejected] = []
-    for record in _records(paths, options):
-        match record.original if isinstance(record, Repost) else record:
-            case Post() as post:
-                posts.setdefault((post.platform, post.id, post.text), post)
-            case Delete(id=post_id, platform=platform):
-                deleted.add((platform, post_id))
-            case DeleteAuthor(author=author, platform=platform):
-                closed.add((platform, author))
-            case Rejected() as fault:
-                rejected.append(fault)
-    if rejected:
+    """The posts that a store would hold after these files, in time order if all have times."""
+    events = Events.sort(_records(paths, options))
+    if rejected := events.rejected:
         first = rejected[0]
         log.warning(
             "%d records could not be read; the first, %s: %s", len(rejected), first.position, first.reason
         )
-
-    def stands(post: Post) -> bool:
-        names = {(where, name) for where in (post.platform, ANY_PLATFORM) for name in (post.id, post.alias)}
-        return (post.platform, post.author) not in closed and not names & deleted
-
-    kept = list(filter(stands, posts.values()) if deleted or closed else posts.values())
+    verdict = admit(
+        events.posts,
+        [hash_text(post.text) for post in events.posts],
+        stored=(),
+        tombstones=delete_keys(events),
+        deleted_authors={(record.platform, record.author) for record in events.deleted_authors},
+    )
+    kept = [events.posts[row] for row in verdict.added]
     if all(post.created_at is not None for post in kept):
         kept.sort(key=lambda post: post.created_at or 0)
     return kept

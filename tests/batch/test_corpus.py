@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import tagtide
 from support.corpora import write_records
 from tagtide.batch.corpus import Corpus, retyped
-from tagtide.batch.loading import corpus_names, load
+from tagtide.batch.loading import corpus_names, load, read_posts
 from tagtide.model.errors import TagtideError
 from tagtide.model.ragged import Named
 from tagtide.model.text.tokenizer import Tokenizer
@@ -48,6 +49,37 @@ def test_loading_orders_by_time_and_obeys_deletes(tmp_path):
     corpus = load("posts", [path], ReadOptions(), "topic")
     assert corpus.texts == ["early", "late"]
     assert [corpus.label_names[label] for label in corpus.labels] == ["b", "0"]
+
+
+def test_loading_keeps_the_posts_that_a_store_keeps(tmp_path):
+    def tweet(number, text):
+        return {"id_str": number, "text": text, "user": {"screen_name": "ann"}}
+
+    def toot(text, edited_at):
+        content = f"<p>{text}</p>"
+        return {
+            "id": "5",
+            "uri": "https://a.example/5",
+            "account": {},
+            "content": content,
+            "edited_at": edited_at,
+        }
+
+    records = [
+        toot("second #thought", "2024-01-02T00:00:00Z"),
+        toot("first #thought", None),
+        {"tweet_id": "8", "text": "RT @ann: the #whole…", "retweeted_id": "7"},
+        tweet("7", "the #whole text"),
+        {"id": "1", "text": "two  #spaces"},
+        {"id": "1", "text": "two #spaces"},
+        {"id": "1", "text": "the same id, another #text"},
+    ]
+    path = write_records(tmp_path / "posts.jsonl", records)
+    texts = [post.text for post in read_posts([path], ReadOptions())]
+    assert texts == ["second #thought", "the #whole text", "two  #spaces", "the same id, another #text"]
+    with tagtide.open(tmp_path / "tagtide.db") as tide:
+        assert tide.learn(records).reposts == 1
+        assert tide.status().posts == len(texts)
 
 
 def test_labels_are_read_from_a_table(tmp_path):
