@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from ...model.analytics.periods import Period
 from ...model.errors import TagtideError
 from ..facade import Tagtide
 from ..queries.results import Burst, Comparison, Movers, Trends
@@ -62,6 +63,12 @@ def compare(
         raise TagtideError(
             "give at most one hashtag, and then two periods: tagtide compare covid19 2020 2021"
         )
+    if len(names) == 2 and not _is_meant_as_period(names[0]):
+        raise TagtideError(
+            "give a hashtag two periods or none, as in `tagtide compare TAG 2019 2021`."
+            f" Two words alone are two periods, and {names[0][:40]!r} is not one:"
+            " write 2019, 2020-03 or 2020-03..2020-06"
+        )
     with Tagtide(db, create=False) as tide:
         if len(names) == 2:
             (print_json if json else _show_movers)(tide.movers(names[0], names[1], 30 if k is None else k))
@@ -69,6 +76,14 @@ def compare(
             before, after = names[1:] or (None, None)
             found = tide.compare(names[0], before, after, 10 if k is None else k)
             (print_json if json else _show_comparison)(found)
+
+
+def _is_meant_as_period(word: str) -> bool:
+    try:
+        Period.named(word, newest=0)
+    except TagtideError:
+        return ".." in word
+    return True
 
 
 def _show_trends(found: Trends) -> None:

@@ -55,6 +55,13 @@ def test_a_command_answers_as_python_does(run, on_sqlite, words):
     assert shown in run(words)
 
 
+def test_a_hashtag_with_one_period_is_told_to_take_two(run):
+    for period in ("2021", "2019..2021", "yesterday"):
+        assert "`tagtide compare TAG 2019 2021`" in run(f"compare mercury {period}")
+    assert "put the earlier time first" in run("compare 2020..2019 2021")
+    assert "#mercury in 2020.." in run("compare mercury ..2019 2020..")
+
+
 @pytest.mark.parametrize("unwanted", ["--not crypto doge", "--not=crypto --not doge", "--not crypto,doge"])
 def test_every_word_after_not_is_unwanted(run, unwanted):
     assert run(f"expand tesla {unwanted} -k 1 --rule").endswith(") -#crypto -#doge\n")
