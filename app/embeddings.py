@@ -24,8 +24,7 @@ from ..state.queries.curation import Rules, read_rules
 from ..state.status import model_version
 from ..state.store import Store, read_head
 from ..state.vocabulary import ids_of
-
-MAX_RESULTS = 1000
+from .queries.arguments import MAX_RESULTS, checked_count
 
 _POSTS_A_HASHTAG = 30
 """The usual spellings of a topic's stems are looked up in these."""
@@ -59,7 +58,7 @@ class EmbeddingQueries:
         self._loaded: tuple[int, Embeddings] | None = None
 
     def suggest(self, texts: Sequence[str], k: int) -> list[list[Suggestion]]:
-        _check_count("k", k)
+        checked_count(k)
         with self._lock:
             tokens = self._tokenizer.tokenize(texts)
             named_words, named_hashtags = tokens.words(), tokens.hashtags()
@@ -87,8 +86,8 @@ class EmbeddingQueries:
         from ..model.embedding.topics import by_cluster, by_dimension  # scipy.cluster is slow to import
         from .queries.snapshot import Snapshot
 
-        _check_count("the number of topics", count)
-        _check_count("top", top)
+        checked_count(count, "the number of topics")
+        checked_count(top, "top")
         finders = {"cluster": by_cluster, "dimension": by_dimension}
         if by not in finders:
             raise TagtideError(f"topics are found by cluster or by dimension, not by {by!r}")
@@ -179,8 +178,3 @@ def _shown(scored: Iterable[tuple[str | None, float]], rules: Rules) -> Counter[
 
 def _any_known(ids: Array, rows: Ragged) -> Array:
     return rows.where(locate(ids, rows.values) >= 0).lengths > 0
-
-
-def _check_count(name: str, value: int) -> None:
-    if not 1 <= value <= MAX_RESULTS:
-        raise TagtideError(f"{name} must be between 1 and {MAX_RESULTS:,}, not {value}")

@@ -77,16 +77,12 @@ class Cells:
     def columns(self) -> Array:
         return self.keys & 0xFFFFFFFF
 
-    def row_sums(self) -> tuple[Array, Array]:
-        """The rows that have cells, and the sum of each."""
-        rows = self.rows
-        starts = _run_starts(rows)
-        return rows[starts], np.add.reduceat(self.values, starts)
-
     def row_totals(self) -> "Cells":
         """A vector whose keys are the rows."""
-        rows, sums = self.row_sums()
-        return Cells(rows[sums != 0], sums[sums != 0])
+        rows = self.rows
+        starts = _run_starts(rows)
+        sums = np.add.reduceat(self.values, starts)
+        return Cells(rows[starts[sums != 0]], sums[sums != 0])
 
     def column_totals(self) -> "Cells":
         """A vector whose keys are the columns."""

@@ -8,13 +8,14 @@ from ..facade import Tagtide
 from .display import harmless, print_json, print_table, text_output
 from .lines import arriving_lines
 from .options import DEFAULT_STORE, Db, Json, Output
+from .query_options import Count
 
 
 def suggest(
     text: Annotated[
         str | None, typer.Argument(help="Without it, read one text a line and write one JSON value a line.")
     ] = None,
-    k: Annotated[int, typer.Option("-k", help="How many, up to 1,000.")] = 10,
+    k: Count = 10,
     json: Json = False,
     db: Db = DEFAULT_STORE,
 ) -> None:

@@ -11,7 +11,6 @@ _SENSE_KEY_PARTS = dict(zip("12345", "nvara", strict=True))
 
 @dataclass(eq=False)
 class Synset:
-    part: str
     file: int
     """The lexicographer file, such as 18 for people."""
     lemmas: list[str]
@@ -55,7 +54,7 @@ class WordNet:
                 end = 4 + 2 * int(fields[3], 16)
                 lemmas = [re.sub(r"\(\w+\)$", "", lemma).replace("_", " ") for lemma in fields[4:end:2]]
                 definition, _, examples = gloss.partition('"')
-                synset = Synset(part, int(fields[1]), lemmas, definition.strip("; :"), examples)
+                synset = Synset(int(fields[1]), lemmas, definition.strip("; :"), examples)
                 self.synsets[part, fields[0]] = synset
                 for at in range(end + 1, end + 1 + 4 * int(fields[end]), 4):
                     pointers.append((synset, fields[at], (fields[at + 2].replace("s", "a"), fields[at + 1])))

@@ -1,6 +1,7 @@
 """What a live service has to provide: one connection's events, and how long to wait after it fails."""
 
 import ipaddress
+import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
@@ -44,6 +45,11 @@ class Feed(Protocol):
         ...
 
 
+def now() -> int:
+    """In microseconds since 1970, like an event's `heard_to`."""
+    return time.time_ns() // 1000
+
+
 def backoff(failure: Dropped, attempt: int) -> float:
     """Seconds before the next connection, by X's rules, which suit the other services too."""
     doubling = 2 ** min(attempt - 1, 10)
@@ -54,7 +60,7 @@ def backoff(failure: Dropped, attempt: int) -> float:
 
 
 def gap(name: str, start: int, end: int, why: str) -> Event:
-    since, until = (f"{datetime.fromtimestamp(time / 1e6, UTC):%Y-%m-%dT%H:%M:%SZ}" for time in (start, end))
+    since, until = (f"{datetime.fromtimestamp(at / 1e6, UTC):%Y-%m-%dT%H:%M:%SZ}" for at in (start, end))
     reason = f"missed {max(end - start, 0) / 1e6:.1f} s, from {since} to {until}: {why}"
     return Event(Gap(f"{name}@{start}", reason))
 

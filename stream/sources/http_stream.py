@@ -110,10 +110,6 @@ def split_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
             line += rest
 
 
-def now() -> int:
-    return time.time_ns() // 1000
-
-
 def _start_of(response: httpx.Response, size: int) -> bytes:
     body = b""
     for chunk in response.iter_bytes():

@@ -10,7 +10,7 @@ from ...model.errors import TagtideError
 from ...model.records import Move, Record, Rejected
 from ..formats.limits import KEPT_OF_OVERSIZED
 from ..formats.parser import Parser
-from .feed import MAX_EVENT_BYTES, Dropped, Event, Feed, Link, backoff
+from .feed import MAX_EVENT_BYTES, Dropped, Event, Feed, Link, backoff, now
 from .ledger import Ledger
 from .source import Reading, StoredPosition
 
@@ -133,7 +133,7 @@ class LiveSource:
         self._partition = feed.partition
         self._parser = parser
         self._ledger = Ledger(stored)
-        self._end = time.time_ns() // 1000 if until_end else None
+        self._end = now() if until_end else None
         self._heard_to = 0
         self._uncommitted: deque[tuple[str, list[Record], int]] = deque()
         self._again: deque[tuple[list[Record], int]] = deque()

@@ -8,8 +8,8 @@ from urllib.parse import quote
 import msgspec
 
 from ...model.errors import TagtideError
-from .feed import MAX_EVENT_BYTES, Event, Link, Query, gap, is_endpoint, is_local
-from .http_stream import Service, now
+from .feed import MAX_EVENT_BYTES, Event, Link, Query, gap, is_endpoint, is_local, now
+from .http_stream import Service
 
 _URL = re.compile(r"mastodon://([\w.-]+(?::\d{1,5})?)/?(?:\?(.*))?", re.DOTALL)
 _STREAMING = "/api/v1/streaming"

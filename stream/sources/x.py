@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from .feed import Dropped, Event, Link, Query, gap
-from .http_stream import Service, now
+from .feed import Dropped, Event, Link, Query, gap, now
+from .http_stream import Service
 
 _PUBLIC = "https://api.x.com"
 _PATH = "/2/tweets/search/stream"
