@@ -39,7 +39,7 @@ COMMANDS = {
     "variants": "tracking:variants",
     "merge": "tracking:merge",
     "mute": "tracking:mute",
-    "status": "queries:status",
+    "status": "status:status",
     "export vectors": "embeddings:export_vectors",
     "export counts": "queries:export_counts",
     "export posts": "exports:posts",

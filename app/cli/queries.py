@@ -1,13 +1,12 @@
-"""`neighbors`, `status` and `export counts`."""
+"""`neighbors` and `export counts`."""
 
 import csv
-import dataclasses
 from typing import Annotated, Literal
 
 import typer
 
 from ..facade import Tagtide
-from .display import print_json, print_table, text_output
+from .display import text_output
 from .options import DEFAULT_STORE, Db, Json, Output
 from .query_options import Since, Tag, Until, show
 
@@ -30,20 +29,6 @@ def neighbors(
     with Tagtide(db, create=False) as tide:
         find = tide.explain_neighbors if why else tide.neighbors
         show(find(tag, k, apart=apart, since=since, until=until), json)
-
-
-def status(json: Json = False, db: Db = DEFAULT_STORE) -> None:
-    """Show what the store holds, and how current its model is."""
-    with Tagtide(db, create=False) as tide:
-        found = tide.status()
-    if json:
-        print_json(found)
-        return
-    facts = dataclasses.asdict(found)
-    model, positions = facts.pop("model"), facts.pop("positions")
-    facts |= {f"model {name}": value for name, value in model.items()}
-    rows = [(name.replace("_", " "), value) for name, value in facts.items()]
-    print_table([], rows + [(f"position in {name}", value) for name, value in positions.items()])
 
 
 def export_counts(

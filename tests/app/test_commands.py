@@ -40,7 +40,8 @@ def test_status_counts_posts_duplicates_and_rejects(replayed):
     status = tagtide_json("status", cwd=replayed)
     assert [status[name] for name in ("posts", "duplicates", "rejected", "model_version")] == [1201, 5, 2, 1]
     assert (status["model_batches_behind"], status["undelivered"]) == (0, 0)
-    assert "1,201" in tagtide("status", cwd=replayed).stdout
+    shown = tagtide("status", cwd=replayed).stdout
+    assert "1,201" in shown and "posts.jsonl.gz  read to its end" in shown and "{" not in shown
 
 
 def test_neighbours_are_of_the_same_topic_and_the_same_in_plain_sql(replayed):
