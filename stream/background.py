@@ -26,9 +26,18 @@ def _pauses() -> Iterator[float]:
         pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
 
 
-def patiently(action: Callable[[], Result], stop: threading.Event, note: Callable[[str], None]) -> Result:
-    """Try again for as long as something is unavailable, or until `stop` is set. `note` hears each cause."""
-    pauses, outage = _pauses(), Outage("ingestion")
+def patiently(
+    action: Callable[[], Result],
+    stop: threading.Event,
+    note: Callable[[str], None] = lambda cause: None,
+    *,
+    name: str = "ingestion",
+) -> Result:
+    """Try again for as long as something is unavailable, or until `stop` is set.
+
+    `note` hears each cause, and the log calls the work that waits by its `name`.
+    """
+    pauses, outage = _pauses(), Outage(name)
     while True:
         try:
             result = action()

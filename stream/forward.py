@@ -121,4 +121,4 @@ class _Forwarder:
                 advance(connection, own, time.time())
 
     def _try(self, action: Callable[[], Result]) -> Result:
-        return patiently(action, self._stop, lambda *_: None)
+        return patiently(action, self._stop, name="forwarding")

@@ -30,7 +30,7 @@ def test_the_command_sends_a_file_once_and_then_what_was_added(tmp_path):
     assert [record.payload for record in keeper.records if isinstance(record, Rejected)] == [b"{broken"]
 
 
-def test_a_live_post_and_its_delete_arrive_in_order_after_a_failed_write(store):
+def test_a_live_post_and_its_delete_arrive_in_order_after_a_failed_write(store, caplog):
     stop = threading.Event()
     with MockCluster() as kafka, Mastodon() as mastodon, Keeper() as keeper, ThreadPoolExecutor() as pool:
         topic = kafka.create_topic()
@@ -48,6 +48,7 @@ def test_a_live_post_and_its_delete_arrive_in_order_after_a_failed_write(store):
         assert {key for key, _ in kafka.consume(topic)} == {b"7"}
         keeper.finish(keeper.open(url, until_end=True))
     assert [type(record) for record in keeper.records] == [Post, Delete]
+    assert "forwarding is unavailable" in caplog.text
 
 
 def test_a_forgotten_topic_does_not_make_a_file_the_target(store, tmp_path):
