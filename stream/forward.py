@@ -40,8 +40,7 @@ def forward(
     token: str | None = None,
 ) -> int:
     """Until the source ends or `stop` is set. Gives the number of records that were sent."""
-    if scheme_of(target) != "kafka":
-        raise TagtideError("the last argument of forward is the topic: kafka://HOST:PORT/TOPIC")
+    check_target(target)
     with closing(open_sink(target)) as sink:
         # Each topic has positions of its own, apart from those of a daemon that uses the same store.
         prefix = f"forward {sink.name} "
@@ -59,6 +58,11 @@ def forward(
                 raise TagtideError(f"{sink.name} cannot be forwarded to itself")
             log.info("forwarding %s to %s", source.name, sink.name)
             return _Forwarder(store, prefix, source, sink, stop).run()
+
+
+def check_target(target: str) -> None:
+    if scheme_of(target) != "kafka":
+        raise TagtideError("the last argument of forward is the topic: kafka://HOST:PORT/TOPIC")
 
 
 def key_of(record: Record) -> str:

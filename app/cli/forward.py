@@ -8,6 +8,7 @@ import typer
 from ...state.store import Store
 from ...stream import forward as forwarding
 from ...stream.formats.options import ReadOptions
+from ...stream.sources.registry import check_source
 from .console import LogFormat, log, start_logging, stopping_on_signals
 from .options import DEFAULT_STORE, Db
 from .run import Token
@@ -24,6 +25,8 @@ def forward(
 ) -> None:
     """Feed a Kafka topic from any source. The store keeps only the position, so that a restart resumes."""
     start_logging(log_format)
+    forwarding.check_target(target)
+    check_source(sources, until_end=until_end, token=token)
     stop = threading.Event()
     with stopping_on_signals(stop), Store(db) as store:
         sent = forwarding.forward(store, sources, target, reading, stop, until_end=until_end, token=token)

@@ -63,7 +63,9 @@ def run(
     stop = threading.Event()
     with stopping_on_signals(stop):
         from ...stream.service import Plan, assemble
+        from ...stream.sources.registry import check_source
 
+        check_source(sources, until_end=until_end, token=token)
         plan = Plan(sources, out, until_end, token, reading, embedding, concepts, daemon)
         with Store(db) as store, assemble(store, plan) as service, progress_lines(service.progress):
             service.stop = stop
@@ -86,8 +88,10 @@ def replay(
     """Read whole files at full speed, and end on a refreshed model. An interrupted replay resumes."""
     from ...batch.replay import replaying
     from ...stream.service import Plan
+    from ...stream.sources.registry import check_source
 
     start_logging(log_format)
+    check_source(files, until_end=True)
     started = time.monotonic()
     plan = Plan(files, out, reading=reading, embedding=embedding, ranking=concepts)
     if dask:

@@ -44,7 +44,7 @@ class FileSource:
         self._stored, self._follow = stored, follow
         given = [Path(path) for path in paths]
         self.name = storable(", ".join(map(str, given[:3]))) + (", ..." if len(given) > 3 else "")
-        self._folders = [path for path in given if str(path) != STANDARD_INPUT and path.is_dir()]
+        self._folders = [path for path in given if _is_folder(path)]
         self._paths: list[Path] = []
         self._sizes: list[int] = []
         self._known: set[Path] = set()
@@ -146,9 +146,7 @@ class FileSource:
         return min((self._bytes_before + (current.bytes_read() if current else 0)) / self._total, 1.0)
 
     def _files_of(self, folder: Path) -> list[Path]:
-        files, others = list_folder(folder)
-        if not files and not self._follow:
-            raise TagtideError(f"{folder} holds no file of posts: no JSON, CSV, TSV, Parquet or text file")
+        files, others = _checked_listing(folder, self._follow)
         if others:
             shown = ", ".join(path.name for path in others[:3]) + (", ..." if len(others) > 3 else "")
             log.warning(
@@ -159,7 +157,7 @@ class FileSource:
     def _add(self, paths: list[Path]) -> None:
         for path in paths:
             if path not in self._known and path.resolve() not in self._known:
-                self._sizes.append(0 if _is_pipe(path) else _checked_size(path))
+                self._sizes.append(_checked_size(path))
                 self._paths.append(path)
             self._known |= {path, path.resolve()} if path not in self._known else set()
 
@@ -175,11 +173,33 @@ class FileSource:
         self._scanned_at = time.monotonic()
 
 
+def check_paths(paths: Sequence[str], follow: bool) -> None:
+    """Raises what a FileSource would for a path that is absent, unreadable or an empty folder."""
+    for path in map(Path, paths):
+        if _is_folder(path):
+            _checked_listing(path, follow)
+        else:
+            _checked_size(path)
+
+
+def _is_folder(path: Path) -> bool:
+    return str(path) != STANDARD_INPUT and path.is_dir()
+
+
 def _is_pipe(path: Path) -> bool:
     return str(path) == STANDARD_INPUT or path.is_fifo() or path.is_char_device()
 
 
+def _checked_listing(folder: Path, follow: bool) -> tuple[list[Path], list[Path]]:
+    files, others = list_folder(folder)
+    if not files and not follow:
+        raise TagtideError(f"{folder} holds no file of posts: no JSON, CSV, TSV, Parquet or text file")
+    return files, others
+
+
 def _checked_size(path: Path) -> int:
+    if _is_pipe(path):
+        return 0
     try:
         with path.open("rb") as file:
             return os.fstat(file.fileno()).st_size

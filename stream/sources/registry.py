@@ -26,18 +26,12 @@ def open_source(
     shared: bool,
 ) -> Source:
     """One service, or any number of files. `shared` says that other workers may write to the same store."""
-    services = [service_of(spec) for spec in specs]
-    if not specs:
-        raise TagtideError(f"name a source: {_KINDS}")
-    if not any(services):
+    service = _one_service(specs, until_end)
+    if service is None:
         from .files import FileSource
 
         return FileSource(list(specs), stored, options, follow=not until_end)
-    if len(specs) > 1:
-        raise TagtideError(
-            "only files can be read together: join other sources in a topic with tagtide forward"
-        )
-    if services[0] == "kafka":
+    if service == "kafka":
         from ..kafka.address import parse_address
         from .kafka import KafkaSource
 
@@ -45,10 +39,25 @@ def open_source(
         return KafkaSource(
             address, stored, Parser(options), until_end=until_end, store_id=store_id, shared=shared
         )
-    if until_end and services[0] in ("mastodon", "x"):
-        raise TagtideError(f"{services[0]} is a live stream with no end: use tagtide run without --until-end")
-    feed = _feed(services[0], specs[0], token or os.environ.get("TAGTIDE_TOKEN"))
-    return LiveSource(feed, stored, Parser(options), until_end=until_end)
+    return LiveSource(_feed(service, specs[0], token), stored, Parser(options), until_end=until_end)
+
+
+def check_source(specs: Sequence[str], *, until_end: bool, token: str | None = None) -> None:
+    """Raises what `open_source` would for a mistyped name. It needs no store, and reads no record."""
+    service = _one_service(specs, until_end)
+    if service is None:
+        from .files import check_paths
+
+        check_paths(specs, follow=not until_end)
+    elif service == "kafka":
+        from kafka import KafkaConsumer
+
+        from ..kafka.address import parse_address
+        from ..kafka.connection import Connection
+
+        Connection(parse_address(specs[0]), create_topic=False).start(KafkaConsumer, {}).close()
+    else:
+        _feed(service, specs[0], token)
 
 
 def service_of(spec: str) -> str | None:
@@ -59,7 +68,22 @@ def service_of(spec: str) -> str | None:
     return scheme_of(spec)
 
 
-def _feed(service: str | None, spec: str, token: str | None) -> Feed:
+def _one_service(specs: Sequence[str], until_end: bool) -> str | None:
+    """None for files."""
+    if not specs:
+        raise TagtideError(f"name a source: {_KINDS}")
+    services = [service_of(spec) for spec in specs]
+    if any(services) and len(specs) > 1:
+        raise TagtideError(
+            "only files can be read together: join other sources in a topic with tagtide forward"
+        )
+    if until_end and services[0] in ("mastodon", "x"):
+        raise TagtideError(f"{services[0]} is a live stream with no end: use tagtide run without --until-end")
+    return services[0]
+
+
+def _feed(service: str, spec: str, token: str | None) -> Feed:
+    token = token or os.environ.get("TAGTIDE_TOKEN")
     name, _, query = spec.partition("?")
     if name == "bluesky":
         from .bluesky import BlueskyFeed

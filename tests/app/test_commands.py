@@ -121,6 +121,24 @@ def test_a_mistake_gets_one_clear_line(replayed, arguments, message):
     assert not (replayed / "absent.db").exists()
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "replay absent.jsonl --out enriched.jsonl",
+        "replay .",
+        "run absent.jsonl",
+        "run kafak://127.0.0.1/posts",
+        f"run kafka://127.0.0.1:{free_port()}/posts?bootstrap_timeout_ms=300",
+        "run mastodon",
+        "forward - absent.jsonl",
+    ],
+    ids=["file", "folder", "followed", "scheme", "broker", "service", "topic"],
+)
+def test_a_mistyped_name_creates_nothing(tmp_path, words):
+    assert len(tagtide(*words.split(), cwd=tmp_path, expect=1).stderr.splitlines()) == 1
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_flag_overrides_a_variable_and_a_variable_the_settings_file(tmp_path):
     (tmp_path / "tagtide.toml").write_text('db = "from-file.db"\nrefresh-every = "1m"\n')
     assert "from-file.db" in tagtide("status", cwd=tmp_path, expect=1).stderr
