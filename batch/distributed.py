@@ -108,9 +108,7 @@ class SpreadDaemon(Daemon):
         concepts, known, posts = self.pipeline.concepts, self._knowledge, self.progress.posts
         concepts.use_model(*self.schedule.model)
         if known is None or known.model_version != concepts.model_version or posts > _GROWTH * known.posts:
-            conceptualizer = concepts.current()
-            conceptualizer.topics()  # once here, rather than on every worker
-            pickled = pickle.dumps(conceptualizer, pickle.HIGHEST_PROTOCOL)
+            pickled = pickle.dumps(concepts.current(), pickle.HIGHEST_PROTOCOL)
             sent: Any = self.client.scatter(pickled, broadcast=True, hash=False)
             known = self._knowledge = _Knowledge(sent, concepts.model_version, posts)
             self.progress.model_version = known.model_version
@@ -125,13 +123,9 @@ class SpreadDaemon(Daemon):
 
     def _land(self, reading: Reading, prepared: Prepared) -> None:
         started = time.monotonic()
-        outcome = self._commit(prepared, reading.moves, count=self._count)
-        self.source.acknowledge(reading.moves)
+        self._landed(reading, self._commit(prepared, reading.moves, count=self._count), started)
         self.progress.share = reading.progress
-        self.progress.batch_seconds += time.monotonic() - started
-        self.schedule.observe(outcome.added)
-        if self.delivery is not None:
-            self.delivery.keep_up(self.stop, self.progress.beat)
+        self._wait_for_sink()
 
     def _count(self, posts: Footprints) -> Callable[[], Tally]:
         """A worker counts in the store's ids while this process inserts the posts."""

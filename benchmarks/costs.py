@@ -90,9 +90,9 @@ def measure(store: Store, lines: list[bytes]) -> None:
                     commit(store, prepared.batch, reading.moves, prepared.announce)
                 source.acknowledge(reading.moves)
                 with meter.stage("deliver"), store.write() as connection:
-                    batch, messages = outbox.oldest(connection)
+                    batches, messages = outbox.oldest(connection)
                     sink.write(messages)
-                    outbox.clear(connection, batch)
+                    outbox.clear(connection, batches)
                 output_bytes += sum(len(value) for _, value in messages)
                 with meter.stage("merge segments"):
                     merge_segments(store)

@@ -27,6 +27,9 @@ from support.workers import post_lines, until
 PARTITIONS = 48  # the mock keeps about 5 MB in each
 REFRESH_SECONDS = 10
 TWITTER_RATE = 5800
+LINGER_MS = 100
+"""The mock answers a fetch with one of the producer's batches a partition, where a broker sends them all.
+Batches of one or two posts would cap any consumer's rate. This wait counts as part of the latency."""
 
 BARE_LOOP = """
 import json, sys, time
@@ -64,7 +67,7 @@ def latencies(
     kafka: Cluster, source: str, out: str, lines: list[bytes], rate: float, seconds: float
 ) -> list[float]:
     config = {"bootstrap.servers": kafka.servers, "enable.metrics.push": False, "log_level": 0}
-    producer = confluent_kafka.Producer(config)
+    producer = confluent_kafka.Producer(config | {"linger.ms": LINGER_MS})
     consumer = confluent_kafka.Consumer(config | {"group.id": "latency", "fetch.wait.max.ms": 20})
     ends = [confluent_kafka.TopicPartition(out, n) for n in consumer.list_topics(out).topics[out].partitions]
     consumer.assign(

@@ -39,11 +39,11 @@ class Cells:
         return cls(keys[starts].astype(np.int64, copy=False), np.diff(starts, append=len(keys)))
 
     @classmethod
-    def gather(cls, keys: Array, values: Array, *, in_stretches: bool = False) -> Self:
-        """The sum of the values of each key. It is quicker to know that keys come in sorted stretches."""
+    def gather(cls, keys: Array, values: Array) -> Self:
+        """The sum of the values of each key."""
         if not len(keys):
             return cls.empty()
-        order = keys.argsort(kind="stable" if in_stretches else "quicksort")
+        order = keys.argsort()
         keys = keys[order]
         starts = _run_starts(keys)
         sums = np.add.reduceat(values[order], starts)
@@ -54,11 +54,10 @@ class Cells:
         parts = [part for part in parts if len(part)]
         if len(parts) <= 1:
             return parts[0] if parts else Cells.empty()
-        return Cells.gather(
-            np.concatenate([part.keys for part in parts]),
-            np.concatenate([part.values for part in parts]),
-            in_stretches=True,
-        )
+        from .merging import add_sorted  # numba is slow to import, and most questions add nothing up
+
+        first, second = Cells.sum(parts[: len(parts) // 2]), Cells.sum(parts[len(parts) // 2 :])
+        return Cells(*add_sorted(first.keys, first.values, second.keys, second.values))
 
     def __len__(self) -> int:
         return len(self.keys)

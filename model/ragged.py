@@ -41,8 +41,12 @@ class Ragged:
 
     @classmethod
     def from_blobs(cls, blobs: Sequence[bytes]) -> Self:
-        lengths = np.fromiter(map(len, blobs), np.int64, len(blobs)) // 4
-        return cls.from_lengths(lengths, np.frombuffer(b"".join(blobs), "<i4").astype(np.int32))
+        return cls.from_bytes(np.fromiter(map(len, blobs), np.int64, len(blobs)), b"".join(blobs))
+
+    @classmethod
+    def from_bytes(cls, sizes: Array, data: bytes) -> Self:
+        """From blobs of these sizes, one after another."""
+        return cls.from_lengths(sizes // 4, np.frombuffer(data, "<i4").astype(np.int32))
 
     @classmethod
     def concatenate(cls, parts: Sequence["Ragged"]) -> Self:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from .ragged import Array
 
 
@@ -15,3 +17,9 @@ class Vectors:
     names: list[str]
     matrix: Array
     uses: Array
+
+
+def unit(vectors: Array) -> Array:
+    """Each row at length 1, as float32; a zero row stays zero."""
+    vectors = vectors.astype(np.float32, copy=False)
+    return vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-12)[:, None]

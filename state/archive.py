@@ -30,9 +30,12 @@ class StoredPosts:
         return uses
 
     def latest(self, hashtags: Array, limit: int) -> PostIds:
-        links = hashtag_posts.c
-        numbers: list[int] = []
-        for hashtag in hashtags.tolist():
+        links, few = hashtag_posts.c, self.uses(hashtags) <= limit
+        whole = select(links.post).where(
+            bulk.among(self._connection, links.hashtag_id, hashtags[few].tolist())
+        )
+        numbers = list(bulk.columns_of(self._connection, whole)[0])
+        for hashtag in hashtags[~few].tolist():
             last = select(links.post).where(links.hashtag_id == hashtag).order_by(links.post.desc())
             numbers += self._connection.scalars(last.limit(limit))
         return self.numbered(np.array(numbers, np.int64))

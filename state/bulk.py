@@ -66,6 +66,20 @@ def look_up(connection: Connection, table: Table, names: Sequence[str]) -> list[
     return msgspec.json.decode(found)
 
 
+def as_json(connection: Connection, column: ColumnElement[int]) -> ColumnElement[str]:
+    """An aggregate: the integers of all rows as a JSON array, or NULL."""
+    if connection.dialect.name == "sqlite":
+        return func.json_group_array(column)
+    return cast(func.json_agg(column), Text)
+
+
+def as_hex(connection: Connection, column: ColumnElement[bytes]) -> ColumnElement[str]:
+    """An aggregate: the bytes of all rows, one after another, in hexadecimal, or NULL."""
+    if connection.dialect.name == "sqlite":
+        return func.group_concat(func.hex(column), "")
+    return func.encode(func.string_agg(column, b""), "hex")
+
+
 def delete_rows(
     connection: Connection, table: Table, keys: Mapping[str, Sequence[Any]], only: str = "TRUE"
 ) -> None:

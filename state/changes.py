@@ -3,17 +3,18 @@
 Call these in one `Store.read()`, whose head gives the batch that they reach.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
+import msgspec
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, delete, insert, select
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
 
 from ..model.posts import PostIds
 from ..model.ragged import Ragged
 from . import bulk
 from .codec import decode_arrays, encode_arrays
-from .schema import hashtag_posts, posts, removals
+from .schema import posts, removals
 from .status import last_post
 
 
@@ -43,25 +44,22 @@ def removed_since(connection: Connection, batch: int) -> PostIds:
     return removed.take(order[removed.numbers[order] <= last_post(connection, batch)])
 
 
-def posts_of_hashtags(connection: Connection, hashtag_ids: Sequence[int], batch: int) -> PostIds:
-    """The posts of any of these hashtags that came no later than `batch` and are still there."""
-    numbers = select(hashtag_posts.c.post).where(
-        bulk.among(connection, hashtag_posts.c.hashtag_id, hashtag_ids),
-        hashtag_posts.c.post <= last_post(connection, batch),
-    )
-    return read_ids(connection, posts.c.number.in_(numbers))
-
-
 def read_ids(connection: Connection, condition: ColumnElement[Any], limit: int | None = None) -> PostIds:
+    """They come as one row: SQLite's driver takes the GIL for each, and ingestion would wait on it."""
     wanted = select(posts.c.number, posts.c.fingerprint, posts.c.words, posts.c.hashtags)
-    numbers, fingerprints, words, hashtags = bulk.columns_of(
-        connection, wanted.where(condition).order_by(posts.c.number).limit(limit)
+    found = wanted.where(condition).order_by(posts.c.number).limit(limit).subquery().c
+    sizes = func.length(found.words), func.length(found.hashtags)
+    listed = [bulk.as_json(connection, column) for column in (found.number, found.fingerprint, *sizes)]
+    joined = [bulk.as_hex(connection, column) for column in (found.words, found.hashtags)]
+    *lists, words, hashtags = connection.execute(select(*listed, *joined)).one()
+    numbers, fingerprints, word_sizes, hashtag_sizes = (
+        np.array(msgspec.json.decode(text or "[]"), np.int64) for text in lists
     )
     return PostIds(
-        np.array(numbers, np.int64),
-        np.array(fingerprints, np.int64),
-        Ragged.from_blobs(words),
-        Ragged.from_blobs(hashtags),
+        numbers,
+        fingerprints,
+        Ragged.from_bytes(word_sizes, bytes.fromhex(words or "")),
+        Ragged.from_bytes(hashtag_sizes, bytes.fromhex(hashtags or "")),
     )
 
 

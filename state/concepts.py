@@ -34,7 +34,8 @@ class StampWatch:
         self._store = store
         self._stamp = (0, 0, 0)
         self._due = 0.0
-        event.listen(store.engine, "checkin", self._expire)
+        for engine in {store.engine, store.writer}:
+            event.listen(engine, "checkin", self._expire)
 
     def stamp(self) -> tuple[int, int, int]:
         if (now := time.monotonic()) >= self._due:

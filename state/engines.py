@@ -1,6 +1,7 @@
 """Connects to SQLite or PostgreSQL with the settings that a store relies on."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,14 @@ LOCK_WAIT_SECONDS = 60
 LOG_BYTES = 128 << 20
 """What SQLite's write-ahead log is cut back to."""
 
+WRITER_CACHE_BYTES = 128 << 20
+_READER_CACHE_BYTES = 16 << 20
+
 _MEANT_AS_URL = re.compile(r"://|^postgres(ql)?:|\b(password|dbname)=")
 
 _SQLITE_SETTINGS = (
     "synchronous = FULL",
     "secure_delete = ON",  # a deleted post's text is overwritten, not just unlinked
-    "cache_size = -65536",
     "temp_store = MEMORY",
     "wal_autocheckpoint = 16384",
     f"journal_size_limit = {LOG_BYTES}",
@@ -53,14 +56,14 @@ def describe(url: URL) -> str:
     return URL.create("postgresql", host=url.host, port=url.port, database=url.database).render_as_string()
 
 
-def connect(url: URL) -> Engine:
+def connect(url: URL, cache_bytes: int = _READER_CACHE_BYTES) -> Engine:
     """An engine that opens no transaction by itself; the store begins each one in the mode it needs."""
     common: dict[str, Any] = {"isolation_level": "AUTOCOMMIT", "hide_parameters": True, "max_overflow": 60}
     if url.get_backend_name() == "sqlite":
         if url.database in (None, "", ":memory:"):
             raise TagtideError("a SQLite store has to be a file: give its path")
         engine = create_engine(url, connect_args={"timeout": LOCK_WAIT_SECONDS}, **common)
-        event.listen(engine, "connect", _configure_sqlite)
+        event.listen(engine, "connect", partial(_configure_sqlite, cache_bytes))
         return engine
     defaults = {
         "connect_timeout": "10",
@@ -76,6 +79,6 @@ def connect(url: URL) -> Engine:
         raise TagtideError("PostgreSQL needs psycopg: install tagtide with its [postgres] extra") from None
 
 
-def _configure_sqlite(connection: Any, _record: Any) -> None:
-    for setting in _SQLITE_SETTINGS:
+def _configure_sqlite(cache_bytes: int, connection: Any, _record: Any) -> None:
+    for setting in (*_SQLITE_SETTINGS, f"cache_size = -{cache_bytes >> 10}"):
         connection.execute(f"PRAGMA {setting}")

@@ -6,15 +6,17 @@ published, a few megabytes a transaction, under names of their own; those that n
 
 import io
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 import numpy as np
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, func, insert, select
 
 from ..model.embedding.table import Column, Table
 from ..model.ragged import Array, Ragged
+from . import bulk
 from .schema import model_parts
 from .store import Store
 
@@ -65,29 +67,27 @@ def stage(
 ) -> Manifest:
     """Write, unseen by readers, how `tables` differ from the `earlier` ones, which `manifest` lists."""
     token, staged = uuid.uuid4().hex, {}
-    waiting: list[dict[str, object]] = []
-    size = 0
-    for name, table in tables.items():
-        pieces, before = manifest.get(name, []), earlier.get(name)
-        changes = table.since(before)
-        dropped = np.setdiff1d(before.ids, table.ids, assume_unique=True) if before else table.ids[:0]
-        if pieces and not len(changes) and not len(dropped):
-            staged[name] = pieces
-            continue
-        if len(pieces) >= _MOST_PIECES or len(changes) + sum(p.rows for p in pieces[1:]) >= len(table):
-            pieces, changes, dropped = [], table, dropped[:0]
-        piece = Piece(version, f"{name}-{token}", len(changes))
-        staged[name] = [*pieces, piece]
-        data = _encode(changes, dropped)
-        for chunk, start in enumerate(range(0, len(data), _CHUNK_BYTES)):
-            part = bytes(data[start : start + _CHUNK_BYTES])
-            waiting.append({"version": version, "name": piece.name, "chunk": chunk, "data": part})
-            size += len(part)
-            if size >= _CHUNK_BYTES:
-                _write(store, waiting)
-                waiting, size = [], 0
-    if waiting:
-        _write(store, waiting)
+
+    def chunks() -> Iterator[tuple[int, dict[str, object]]]:
+        for name, table in tables.items():
+            pieces, before = manifest.get(name, []), earlier.get(name)
+            changes = table.since(before)
+            dropped = np.setdiff1d(before.ids, table.ids, assume_unique=True) if before else table.ids[:0]
+            if pieces and not len(changes) and not len(dropped):
+                staged[name] = pieces
+                continue
+            if len(pieces) >= _MOST_PIECES or len(changes) + sum(p.rows for p in pieces[1:]) >= len(table):
+                pieces, changes, dropped = [], table, dropped[:0]
+            piece = Piece(version, f"{name}-{token}", len(changes))
+            staged[name] = [*pieces, piece]
+            data = _encode(changes, dropped)
+            for chunk, start in enumerate(range(0, len(data), _CHUNK_BYTES)):
+                part = bytes(data[start : start + _CHUNK_BYTES])
+                yield len(part), {"version": version, "name": piece.name, "chunk": chunk, "data": part}
+
+    for rows in _transactions(chunks()):
+        with store.write() as connection:
+            connection.execute(insert(model_parts), rows)
     return staged
 
 
@@ -106,17 +106,28 @@ def sweep(store: Store, version: int, manifest: Manifest) -> None:
     parts = model_parts.c
     with store.read() as connection:
         found = connection.execute(
-            select(parts.version, parts.name).where(parts.version <= version).distinct()
-        )
-        useless = [(number, name) for number, name in found if (number, name) not in needed]
-    for number, name in useless:
+            select(parts.version, parts.name, parts.chunk, func.length(parts.data)).where(
+                parts.version <= version
+            )
+        ).all()
+    useless = ((size, key) for *key, size in found if (key[0], key[1]) not in needed)
+    for keys in _transactions(useless):
         with store.write() as connection:
-            connection.execute(delete(model_parts).where(parts.version == number, parts.name == name))
+            columns = dict(zip(("version", "name", "chunk"), zip(*keys, strict=True), strict=True))
+            bulk.delete_rows(connection, model_parts, columns)
 
 
-def _write(store: Store, rows: list[dict[str, object]]) -> None:
-    with store.write() as connection:
-        connection.execute(insert(model_parts), rows)
+def _transactions(sized: Iterable[tuple[int, Any]]) -> Iterator[list[Any]]:
+    """The items in groups of about a chunk's bytes, so that a commit of posts never waits for long."""
+    group, total = [], 0
+    for size, item in sized:
+        group.append(item)
+        total += size
+        if total >= _CHUNK_BYTES:
+            yield group
+            group, total = [], 0
+    if group:
+        yield group
 
 
 def _read(connection: Connection, version: int, name: str) -> bytes:

@@ -1,6 +1,7 @@
 """Output that was committed with its batch, and waits for the sink's acknowledgement."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import msgspec
 import zstandard
@@ -11,6 +12,9 @@ from .schema import outbox
 Message = tuple[str, bytes]
 """A key and a JSON value."""
 
+_MOST_BATCHES, _FEW_MESSAGES = 100, 10_000
+_decoder = msgspec.msgpack.Decoder(list[Message])
+
 
 def put(connection: Connection, batch: int, messages: Sequence[Message]) -> None:
     if messages:
@@ -18,16 +22,23 @@ def put(connection: Connection, batch: int, messages: Sequence[Message]) -> None
         connection.execute(insert(outbox), {"batch": batch, "messages": len(messages), "data": data})
 
 
-def oldest(connection: Connection) -> tuple[int, list[Message]] | None:
-    """The first batch that waits, with its messages."""
-    row = connection.execute(select(outbox.c.batch, outbox.c.data).order_by(outbox.c.batch).limit(1)).first()
-    if row is None:
+def oldest(connection: Connection) -> tuple[list[int], list[Message]] | None:
+    """The first batches that wait, with their messages: one, and more while they come to few messages."""
+    sizes = select(outbox.c.batch, outbox.c.messages).order_by(outbox.c.batch).limit(_MOST_BATCHES)
+    batches, total = [], 0
+    for batch, size in connection.execute(sizes).all():
+        total += size
+        if not batches or total <= _FEW_MESSAGES:
+            batches.append(batch)
+    if not batches:
         return None
-    return row.batch, msgspec.msgpack.decode(zstandard.decompress(row.data), type=list[Message])
+    found = select(outbox.c.data).where(outbox.c.batch.in_(batches)).order_by(outbox.c.batch)
+    parts = (_decoder.decode(zstandard.decompress(data)) for data in connection.scalars(found))
+    return batches, list(chain.from_iterable(parts))
 
 
-def clear(connection: Connection, batch: int) -> None:
-    connection.execute(delete(outbox).where(outbox.c.batch == batch))
+def clear(connection: Connection, batches: Sequence[int]) -> None:
+    connection.execute(delete(outbox).where(outbox.c.batch.in_(batches)))
 
 
 def waiting(connection: Connection) -> int:

@@ -34,7 +34,8 @@ class Relation(StrEnum):
 
 def append(connection: Connection, relation: Relation, batch: int, cells: Cells) -> None:
     if len(cells):
-        _write_blocks(connection, _create(connection, relation, batch, batch, len(cells), live=True), cells)
+        segment = _create(connection, relation, batch, batch, len(cells), live=True)
+        connection.execute(insert(blocks), _blocks_of(segment, cells))
 
 
 def scan(connection: Connection, relation: Relation) -> Iterator[Cells]:
@@ -83,10 +84,11 @@ def merge(store: Store, relation: Relation) -> bool:
             )
         size = 0
         for cells in _regrouped(_sum(snapshot, chosen), _BLOCKS_A_WRITE * BLOCK_CELLS):
+            encoded = _blocks_of(merged, cells)
             with store.write() as connection:
                 if not _all_exist(connection, [merged]):
                     return False  # another worker has taken over
-                _write_blocks(connection, merged, cells)
+                connection.execute(insert(blocks), encoded)
             size += len(cells)
     replaced = [segment.id for segment in chosen]
     with store.write() as connection:
@@ -131,9 +133,9 @@ def _drop(connection: Connection, ids: Sequence[int]) -> None:
     connection.execute(delete(blocks).where(bulk.among(connection, blocks.c.segment, ids)))
 
 
-def _write_blocks(connection: Connection, segment: int, cells: Cells) -> None:
+def _blocks_of(segment: int, cells: Cells) -> list[dict[str, Any]]:
     parts = (cells[start : start + BLOCK_CELLS] for start in range(0, len(cells), BLOCK_CELLS))
-    rows = [
+    return [
         {
             "segment": segment,
             "first_key": int(part.keys[0]),
@@ -142,7 +144,6 @@ def _write_blocks(connection: Connection, segment: int, cells: Cells) -> None:
         }
         for part in parts
     ]
-    connection.execute(insert(blocks), rows)
 
 
 def _read_block(connection: Connection, segment: int, first_key: int) -> Cells:

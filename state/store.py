@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import Connection, Row, inspect, select
+from sqlalchemy import Connection, Engine, Row, inspect, select
 from sqlalchemy.exc import DBAPIError, OperationalError, SQLAlchemyError
 
 from ..model.errors import TagtideError, Unavailable
@@ -34,6 +34,8 @@ class Store:
         self.path = None if self.shared else Path(self.name).resolve()
         self._log = stalls.LogTrimmer(self.path) if self.path else None
         self.engine = engines.connect(url)
+        # SQLite empties a connection's page cache whenever another has written, so only one writes.
+        self.writer = self.engine if self.shared else engines.connect(url, engines.WRITER_CACHE_BYTES)
         # SQLite's own lock is polled, so a busy thread could keep another waiting for ever.
         self._turn = nullcontext() if self.shared else threading.Lock()
         try:
@@ -52,11 +54,12 @@ class Store:
 
     def close(self) -> None:
         self.engine.dispose()
+        self.writer.dispose()
 
     def read(self) -> AbstractContextManager[Connection]:
         """One snapshot. It blocks no writer."""
         return self._transaction(
-            "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if self.shared else "BEGIN"
+            self.engine, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if self.shared else "BEGIN"
         )
 
     @contextmanager
@@ -65,23 +68,26 @@ class Store:
         begin = stalls.begin_watched_write() if self.shared else "BEGIN IMMEDIATE"
         with self._turn:
             if self._log and self._log.is_due():
-                with self.connect() as connection:
+                with self._connect(self.writer) as connection:
                     self._log.trim(connection)
-            with self._transaction(begin) as connection:
+            with self._transaction(self.writer, begin) as connection:
                 yield connection
 
-    @contextmanager
-    def connect(self) -> Iterator[Connection]:
+    def connect(self) -> AbstractContextManager[Connection]:
         """A connection outside any transaction: each statement is its own snapshot."""
+        return self._connect(self.engine)
+
+    @contextmanager
+    def _connect(self, engine: Engine) -> Iterator[Connection]:
         try:
-            with self.engine.connect() as connection:
+            with engine.connect() as connection:
                 yield connection
         except DBAPIError as error:
             raise self._explain(error) from error
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
-        with self.connect() as connection:
+    def _transaction(self, engine: Engine, begin: str) -> Iterator[Connection]:
+        with self._connect(engine) as connection:
             connection.exec_driver_sql(begin)
             try:
                 yield connection

@@ -90,7 +90,7 @@ def load(connection: Connection) -> Embeddings:
     version = latest(connection)
     if version is None:
         raise TagtideError(
-            "the store has no model yet: run `tagtide replay`, or wait for the daemon's first refresh"
+            "the store has no model yet: run `tagtide refresh`, or wait for the daemon's first one"
         )
     return Embeddings(
         version.settings, StoredTables(connection, model_tables.read_manifest(connection, version.number))

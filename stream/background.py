@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import TypeVar
 
@@ -16,7 +17,7 @@ log = logging.getLogger("tagtide")
 Result = TypeVar("Result")
 
 LONGEST_PAUSE_SECONDS = 5.0
-_NICENESS = 6
+_NICENESS = int(os.environ.get("NICE", 12))
 
 
 def _pauses() -> Iterator[float]:
@@ -51,14 +52,36 @@ def patiently(
             return result
 
 
+def started(action: Callable[[], Result], name: str) -> Future[Result]:
+    """Run it in a thread that does not keep the process from ending."""
+    done: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            done.set_result(action())
+        except BaseException as error:
+            done.set_exception(error)
+
+    threading.Thread(target=run, name=name, daemon=True).start()
+    return done
+
+
+def giving_way(action: Callable[[], Result]) -> Result:
+    """Run it, and any threads that it starts, at a low priority. It must hold no lock of the store."""
+
+    def run() -> Result:
+        if sys.platform == "linux":  # only there does each thread have its own priority
+            with suppress(OSError):
+                os.nice(_NICENESS)
+        return action()
+
+    return started(run, "training").result()
+
+
 class Job:
     """Runs `step` in a thread, every so many seconds and when woken. A failure is logged and retried."""
 
-    def __init__(
-        self, name: str, step: Callable[[], object], every: float, *, yielding: bool = False
-    ) -> None:
-        """A `yielding` job, and the threads that it starts, give way to the others when cores are short."""
-        self._yielding = yielding
+    def __init__(self, name: str, step: Callable[[], object], every: float) -> None:
         self._step = step
         self._every = every
         self._woken = threading.Event()
@@ -80,9 +103,6 @@ class Job:
         return not self._thread.is_alive()
 
     def _repeat(self) -> None:
-        if self._yielding and sys.platform == "linux":  # only there does each thread have its own priority
-            with suppress(OSError):
-                os.nice(_NICENESS)
         pauses, outage = _pauses(), Outage(self._thread.name)
         while not self._stopping.is_set():
             self._woken.clear()

@@ -109,8 +109,7 @@ class Daemon:
             conceptualizer = self._catch_up(
                 partial(self._launch, writer, reading, prepared if in_step else None)
             )
-            if self.delivery is not None:
-                self._try(partial(self.delivery.keep_up, self.stop, self.progress.beat))
+            self._wait_for_sink()
             self.progress.beat()
         if not self._settle() and not self.stop.is_set():
             return self._loop(writer)
@@ -133,7 +132,7 @@ class Daemon:
 
     def _catch_up(self, meanwhile: Callable[[], None] = lambda: None) -> Conceptualizer:
         """From a snapshot between commits, so that what a batch is ranked with does not depend on timing."""
-        self.pipeline.concepts.use_model(*self.schedule.model)
+        self.pipeline.concepts.use_model(*self.schedule.model, wait=self.schedule.reproducible)
         self.progress.model_version = self.pipeline.concepts.model_version
         return self._try(partial(self.pipeline.concepts.current, meanwhile))
 
@@ -161,10 +160,17 @@ class Daemon:
             log.info("%s: reading on from there", conflict)
             self._try(self.source.rewind)
             return False
-        self.progress.batch_seconds += time.monotonic() - started
+        self._landed(reading, outcome, started)
+        return True
+
+    def _landed(self, reading: Reading, outcome: Outcome, waiting_since: float) -> None:
+        self.progress.batch_seconds += time.monotonic() - waiting_since
         self.source.acknowledge(reading.moves)
         self.schedule.observe(outcome.added)
-        return True
+
+    def _wait_for_sink(self) -> None:
+        if self.delivery is not None:
+            self._try(partial(self.delivery.keep_up, self.stop, self.progress.beat))
 
     def _expire(self) -> None:
         """One batch a turn while there is a backlog, so that expiry and ingestion share the store."""

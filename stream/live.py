@@ -1,6 +1,8 @@
 """Keeps a conceptualizer in step with the store, whichever worker wrote to it."""
 
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from functools import partial
 
 import numpy as np
 from sqlalchemy import Connection
@@ -8,6 +10,7 @@ from sqlalchemy import Connection
 from ..model.cells import Cells, pack
 from ..model.concepts.conceptualizer import Conceptualizer
 from ..model.concepts.settings import RankingSettings
+from ..model.concepts.topics import WordTopics
 from ..model.ragged import Array
 from ..model.vectors import Vectors
 from ..state import schema, segments
@@ -15,6 +18,7 @@ from ..state.knowledge import load_base
 from ..state.segments import Relation
 from ..state.store import Store, read_head
 from ..state.vocabulary import names_of
+from .background import started
 
 _NOT_LOOKED_UP = -2
 
@@ -28,15 +32,20 @@ class LiveConcepts:
         self._conceptualizer: Conceptualizer | None = None
         self._knowledge = self._batch = self._posts = 0
         self._base_ids = np.empty(0, np.int64)  # the base's id of each term id of the store
-        self._words: Vectors | None = None
+        self._topics: WordTopics | None = None
+        self._offered = 0
+        self._fitting: Future[WordTopics] | None = None
         self.model_version = 0
 
-    def use_model(self, version: int, words: Vectors | None) -> None:
-        if version == self.model_version:
-            return
-        self.model_version, self._words = version, words
-        if self._conceptualizer is not None and words is not None:
-            self._conceptualizer.use_vectors(words)
+    def use_model(self, version: int, words: Vectors | None, *, wait: bool = True) -> None:
+        """Its topics take a while to fit. Without `wait`, the last model stays in use until a later call."""
+        if version != self._offered and words is not None:
+            fit = partial(WordTopics.adapted, words, self._settings.stream_weight)
+            self._offered, self._fitting = version, started(fit, "topics")
+        if self._fitting and (wait or self._conceptualizer is None or self._fitting.done()):
+            self.model_version, self._topics, self._fitting = self._offered, self._fitting.result(), None
+            if self._conceptualizer is not None:
+                self._conceptualizer.use_topics(self._topics)
 
     def current(self, meanwhile: Callable[[], object] = lambda: None) -> Conceptualizer:
         """The conceptualizer, having taken in every batch committed so far.
@@ -65,8 +74,8 @@ class LiveConcepts:
 
     def _start_afresh(self) -> Conceptualizer:
         conceptualizer = Conceptualizer(load_base(self._store), self._settings)
-        if self._words is not None:
-            conceptualizer.use_vectors(self._words)
+        if self._topics is not None:
+            conceptualizer.use_topics(self._topics)
         self._posts, self._base_ids = 0, np.empty(0, np.int64)
         return conceptualizer
 

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from copy import copy
 from dataclasses import asdict, dataclass
+from functools import partial
+from operator import call
 
 import numpy as np
 from sqlalchemy import Connection
@@ -22,6 +24,7 @@ from ..state.neighbor_json import encode_lists
 from ..state.status import has_changed
 from ..state.store import Store, read_head
 from ..state.versions import Lists, Version
+from .background import giving_way
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +37,13 @@ class _Published:
 class Refresher:
     """Keeps the model in memory between refreshes. The store is the authority; memory only saves reading."""
 
-    def __init__(self, store: Store, settings: EmbeddingSettings | None = None) -> None:
+    def __init__(
+        self, store: Store, settings: EmbeddingSettings | None = None, *, yielding: bool = False
+    ) -> None:
+        """If `yielding`, training gives way to other threads when cores are short."""
         self.settings = settings or EmbeddingSettings()
         self._store = store
+        self._run = giving_way if yielding else call
         self._published: _Published | None = None
 
     @property
@@ -78,7 +85,7 @@ class Refresher:
                 since = base.last_batch if base else 0
                 removed = [changes.removed_since(connection, since)] if base else []
                 model.read(changes.added_since(connection, since), removed, StoredPosts(connection))
-            model.train(neighbors)
+            self._run(partial(model.train, neighbors))
             return self._publish(model, before, version.number + 1 if version else 1, batch, started)
 
         return job

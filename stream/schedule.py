@@ -7,6 +7,7 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 from ..model.embedding.settings import EmbeddingSettings
@@ -18,7 +19,7 @@ from ..state.leases import Lease
 from ..state.status import latest_model, model_version
 from ..state.store import Store, read_head
 from ..state.versions import load_vectors
-from .background import Job
+from .background import Job, started
 from .drift import DriftWatch
 from .refresh import Refresher
 
@@ -46,6 +47,8 @@ class Schedule(Protocol):
     model: Model
     """The model that the next batch is conceptualized with."""
     refreshes: Refreshes
+    reproducible: bool
+    """Whether a batch waits for that model to be ready, rather than go on with the one before."""
 
     def observe(self, added: PostIds) -> None:
         """These posts were just committed."""
@@ -79,16 +82,15 @@ class TimedSchedule:
     def __init__(self, store: Store, settings: EmbeddingSettings, every: float | None) -> None:
         self._store = store
         self._every = every
-        self._refresher = Refresher(store, settings)
+        self.reproducible = False
+        self._refresher = Refresher(store, settings, yielding=True)
         self._drift: DriftWatch | None = None
         self._refresh_lease, self._merge_lease = Lease(store, "refresh"), Lease(store, "merge")
         self._merging = self._drifted = False
         self.refreshes = Refreshes()
         self.model = stored_model(store)
         self._started_at = time.monotonic() - _model_age(store)  # of the last refresh
-        self._refreshing = Job(
-            "refresh", self._refresh_if_due, every=min(every or 1.0, 1.0) / 4, yielding=True
-        )
+        self._refreshing = Job("refresh", self._refresh_if_due, every=min(every or 1.0, 1.0) / 4)
         self._jobs = [
             self._refreshing,
             Job("merging", self._merge, every=_MERGE_SECONDS),
@@ -106,19 +108,14 @@ class TimedSchedule:
             return
         with self._store.connect() as connection:
             batch = read_head(connection).batch
-        done: Future[None] = Future()
 
         def catch_up() -> None:
-            try:
-                self._refreshing.stop()
-                # Another worker may publish first, and have read less.
-                while self._refresh() and _last_batch_read(self._store) < batch:
-                    pass
-                done.set_result(None)
-            except Exception as error:
-                done.set_exception(error)
+            self._refreshing.stop()
+            # Another worker may publish first, and have read less.
+            while self._refresh() and _last_batch_read(self._store) < batch:
+                pass
 
-        threading.Thread(target=catch_up, name="last refresh", daemon=True).start()
+        done = started(catch_up, "last refresh")
         while not (stop and stop.is_set()):
             if wait([done], 0.1).done:
                 return done.result()
@@ -149,8 +146,9 @@ class TimedSchedule:
     def _refresh_if_due(self) -> None:
         waited = time.monotonic() - self._started_at
         every = self._every or math.inf
-        if self.refreshes.leading and waited >= (every / 10 if self._drifted else every):
-            if waited < every:
+        early = self._drifted or not self.model[0]
+        if self.refreshes.leading and waited >= (every / 10 if early else every):
+            if self._drifted and waited < every:
                 log.info("the model's loss has drifted: refreshing early")
             if self._refresh() and self._drift is None:
                 self._drift = DriftWatch(self._refresher)  # here, where its slow import delays no post
@@ -194,16 +192,18 @@ class CountedSchedule:
         self._store = store
         self._refresher = Refresher(store, settings)
         self._thread = ThreadPoolExecutor(1, "refresh")
+        self._merging = Job("merging", partial(merge_segments, store), every=_MERGE_SECONDS)
         self._running: Future[Model] | None = None
-        self.refreshes = Refreshes(leading=True)
+        self.refreshes, self.reproducible = Refreshes(leading=True), True
         self.model = stored_model(store)
         with store.read() as connection:
             self._posts: int = read_head(connection).posts
         self._due_at = max(FIRST_REFRESH_POSTS, 2 * self._posts)
+        self._merging.start()
 
     def observe(self, added: PostIds) -> None:
         self._posts += len(added)
-        merge_segments(self._store)
+        self._merging.wake()
         if self._posts >= self._due_at:
             self._due_at = 2 * self._posts
             self._collect()
@@ -217,6 +217,7 @@ class CountedSchedule:
 
     def close(self) -> None:
         self._thread.shutdown()
+        self._merging.stop()
 
     def _collect(self) -> None:
         if self._running is not None:

@@ -30,7 +30,7 @@ class Ranking:
 
 
 class Conceptualizer:
-    """For one thread at a time, except that any thread may call `use_vectors`."""
+    """For one thread at a time."""
 
     def __init__(self, base: KnowledgeBase, settings: RankingSettings | None = None) -> None:
         self.base = base
@@ -41,8 +41,6 @@ class Conceptualizer:
             [tuple(getattr(settings, name) for name in PARAMETERS.names or ())], PARAMETERS
         )
         self._topics = WordTopics.builtin()
-        self._offered: Vectors | None = None
-        self._used: Vectors | None = None
         self._paper = None
         if settings.ranking == "paper":
             from .paper import PaperGraph  # SciPy is slow to import
@@ -55,27 +53,22 @@ class Conceptualizer:
 
     def use_vectors(self, words: Vectors) -> None:
         """Judge context with the stream's word vectors too, from the next text on."""
-        self._offered = words
+        self.use_topics(WordTopics.adapted(words, self.settings.stream_weight))
 
-    def topics(self) -> WordTopics:
-        offered = self._offered
-        if offered is not None and offered is not self._used:
-            self._used = offered
-            if self._paper:
-                self._paper.expire()
-            else:
-                self._topics = WordTopics.adapted(offered, self.settings.stream_weight)
-        return self._topics
+    def use_topics(self, topics: WordTopics) -> None:
+        """As `use_vectors`, where the slow part has been done elsewhere."""
+        self._topics = topics
+        if self._paper:
+            self._paper.expire()
 
     def read(self, tokens: Tokens) -> Readings:
         """The terms of each text and their candidate concepts, not yet ranked."""
         return self.read_segments(self.segmenter.segment(tokens))
 
     def read_segments(self, segments: Segments) -> Readings:
-        topics = self.topics()
         if self._paper:
             return self._paper.readings(self.segmenter.plain_terms(segments))
-        return choose_senses(self.base, segments, topics, self.settings)
+        return choose_senses(self.base, segments, self._topics, self.settings)
 
     def rank(self, tokens: Tokens) -> Ranking:
         return self.rank_readings(self.read(tokens))

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ..knowledge.base import Case, KnowledgeBase
-from ..knowledge.english import Rival, Role, english, unit
+from ..knowledge.english import Rival, Role, english
 from ..knowledge.keys import find_all
 from ..ragged import Array, Ragged, spans
 from ..text.lexicon import hash64
 from ..text.scanner import Kind
 from ..text.tokenizer import Tokens
-from ..vectors import Vectors
+from ..vectors import Vectors, unit
 from .pieces import UNKNOWN_COST
 from .segmenter import Segments
 from .senses import Readings

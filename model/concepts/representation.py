@@ -4,12 +4,12 @@ import numpy as np
 from scipy import sparse
 
 from ..knowledge.base import KnowledgeBase
-from ..knowledge.english import english, unit
+from ..knowledge.english import english
 from ..ragged import Array, Named, Ragged
 from ..text.names import fold
 from ..text.scanner import Kind
 from ..text.tokenizer import Tokens
-from ..vectors import Vectors
+from ..vectors import Vectors, unit
 from .conceptualizer import Conceptualizer, Ranking
 from .segmenter import Segments
 from .senses import Readings

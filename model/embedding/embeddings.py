@@ -8,9 +8,10 @@ import numpy as np
 
 from ..posts import PostIds
 from ..ragged import Array, Ragged
+from ..vectors import unit
 from .neighbors import unpack
 from .network import known, matrix
-from .parameters import centred, unit
+from .parameters import centred
 from .settings import NEIGHBORS, EmbeddingSettings
 from .suggestion import Suggester, rarity
 from .table import Table, locate

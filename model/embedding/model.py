@@ -8,12 +8,12 @@ import numpy as np
 from ..errors import TagtideError
 from ..posts import PostIds
 from ..ragged import Array, Ragged
+from ..vectors import unit
 from . import paper, training
 from .cores import plain_blas
 from .embeddings import Embeddings, IdVectors
 from .neighbors import Similarity, neighbor_lists
 from .network import Network
-from .parameters import unit
 from .profiles import profiles, summed_up
 from .settings import EmbeddingSettings
 from .table import Table, locate

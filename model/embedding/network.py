@@ -1,11 +1,12 @@
 """Hashtag2Vec's heterogeneous network, as the windows hold it at one refresh."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ..posts import PostIds
 from ..ragged import Array, Ragged
@@ -13,9 +14,14 @@ from .settings import EmbeddingSettings
 from .table import locate
 from .windows import Windows
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 
 def matrix(rows: Ragged, width: int, values: Array | None = None) -> csr_array:
     """A sparse matrix with a value, 1 by default, for each id of each row."""
+    from scipy.sparse import csr_array  # slow to import, and reading a model's vectors needs none
+
     values = np.ones(len(rows.values), np.float32) if values is None else values
     return csr_array((values, rows.values, rows.offsets.astype(np.int32)), shape=(len(rows), width))
 
@@ -27,7 +33,7 @@ def known(ids: Array, rows: Ragged) -> Ragged:
 
 
 def product(first: csr_array, second: csr_array) -> csr_array:
-    return cast(csr_array, first @ second)
+    return cast("csr_array", first @ second)
 
 
 def without_own(cells: csr_array, own: Array) -> csr_array:

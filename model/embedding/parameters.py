@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..ragged import Array, Ragged
+from ..vectors import unit
 from .sgd import FIRST_SQUARES, draw_edges
 from .table import Table, locate
 
@@ -41,12 +42,6 @@ def draw_places(weights: Array, quota: float, random: np.random.Generator) -> Ar
     """About `quota` shuffled places of `weights`, in proportion to them."""
     row = Ragged.from_lengths([len(weights)], np.arange(len(weights), dtype=np.int32))
     return np.ascontiguousarray(draw(row, weights, np.array([quota]), random)[:, 1])
-
-
-def unit(vectors: Array) -> Array:
-    """Each row at length 1; a zero row stays zero."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    return vectors / np.maximum(lengths, np.float32(1e-12))[:, None]
 
 
 def centre(vectors: Array) -> Array:

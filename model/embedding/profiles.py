@@ -1,16 +1,20 @@
 """A hashtag's profile: the words and hashtags that mark its posts out, and the vector that sums them up."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ..ragged import Array, Ragged
+from ..vectors import unit
 from .network import Contexts, Network, cell_rows, matrix
-from .parameters import centre, centred, unit
+from .parameters import centre, centred
 from .selection import mark_heaviest
 from .settings import EmbeddingSettings
 from .table import Table, locate
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 FEATURES = 128
 """The most that a profile holds."""
@@ -74,7 +78,7 @@ def _rarity(totals: Array, posts: int) -> Array:
     return np.where(totals > 1, posts / np.maximum(totals, 1), 0).astype(np.float32)
 
 
-def _weighed(counts: csr_array, sizes: Array, rarity: Array, scale: float) -> tuple[Ragged, Ragged]:
+def _weighed(counts: "csr_array", sizes: Array, rarity: Array, scale: float) -> tuple[Ragged, Ragged]:
     lift = counts.data / sizes[cell_rows(counts)] * rarity[counts.indices]
     weights = np.log1p(_SATURATION * counts.data) * np.log1p(lift) * scale
     offsets = counts.indptr.astype(np.int64)

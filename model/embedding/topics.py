@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.cluster.vq import kmeans2
 
+from ..analytics.profiles import best
 from ..ragged import Array
+from ..vectors import unit
 from .embeddings import Embeddings
-from .parameters import unit
 from .profiles import word_feature
 from .table import locate
 
@@ -30,7 +31,7 @@ def by_cluster(embeddings: Embeddings, count: int, top: int) -> list[TopicIds]:
     rows = np.flatnonzero(hashtags.matrix.any(axis=1))
     if not len(rows):
         return []
-    common = rows[_best(hashtags.uses[rows], max(_CLUSTERED, count))]
+    common = rows[best(hashtags.uses[rows], max(_CLUSTERED, count))]
     points = hashtags.matrix[common]
     with warnings.catch_warnings(action="ignore"):  # about a cluster left empty, which is dropped below
         centres = unit(kmeans2(points, _seeds(points, hashtags.uses[common], count), 20, minit="matrix")[0])
@@ -43,9 +44,7 @@ def by_cluster(embeddings: Embeddings, count: int, top: int) -> list[TopicIds]:
         words = _word_weights(embeddings, members, weights, centres[topic])
         uses = int(hashtags.uses[members].sum())
         topics.append(
-            TopicIds(
-                embeddings.words.ids[_best(words, top)], hashtags.ids[members[_best(weights, top)]], uses
-            )
+            TopicIds(embeddings.words.ids[best(words, top)], hashtags.ids[members[best(weights, top)]], uses)
         )
     return sorted(topics, key=lambda topic: -topic.uses)
 
@@ -57,11 +56,11 @@ def by_dimension(embeddings: Embeddings, count: int, top: int) -> list[TopicIds]
     uses = np.bincount(strongest + 1, hashtags.uses, embeddings.settings.dimensions + 1)[1:]
     return [
         TopicIds(
-            words.ids[_best(words.matrix[:, axis], top)],
-            hashtags.ids[_best(hashtags.matrix[:, axis], top)],
+            words.ids[best(words.matrix[:, axis], top)],
+            hashtags.ids[best(hashtags.matrix[:, axis], top)],
             int(uses[axis]),
         )
-        for axis in _best(uses, count).tolist()
+        for axis in best(uses, count).tolist()
     ]
 
 
@@ -84,9 +83,3 @@ def _word_weights(embeddings: Embeddings, members: Array, weights: Array, centre
     places = locate(word_feature(words.ids), features.values)
     shares = profiles.ragged("weights").values * weights[features.rows]
     return np.bincount(places + 1, shares, len(words.ids) + 1)[1:]
-
-
-def _best(scores: Array, count: int) -> Array:
-    """The places of the highest positive scores."""
-    order = np.argsort(-scores, kind="stable")[:count]
-    return order[scores[order] > 0]

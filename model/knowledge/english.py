@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from ..ragged import Array
+from ..vectors import unit
 from .archive import read_shipped
 
 DIMENSIONS = 128
@@ -76,12 +77,6 @@ class English:
 @cache
 def english() -> English:
     return read_shipped(English, "english.bin")
-
-
-def unit(vectors: Array) -> Array:
-    """Rows of length one; a zero row stays zero."""
-    vectors = vectors.astype(np.float32, copy=False)
-    return vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-12)[:, None]
 
 
 def quantize(vectors: Array) -> Array:

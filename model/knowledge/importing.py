@@ -7,9 +7,10 @@ from scipy import sparse
 
 from ..errors import TagtideError
 from ..ragged import Array, Named
+from ..vectors import unit
 from .assembly import Entries, assemble, empty_base
 from .base import Case, KnowledgeBase
-from .english import english, quantize, unit
+from .english import english, quantize
 from .keys import bare_phrase, find_all, phrase_keys
 from .strings import Strings
 from .tables import FactTable

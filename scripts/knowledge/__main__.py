@@ -10,9 +10,10 @@ import numpy as np
 from tagtide.model.knowledge import archive
 from tagtide.model.knowledge.assembly import Entries, assemble, empty_base
 from tagtide.model.knowledge.base import KnowledgeBase
-from tagtide.model.knowledge.english import quantize, unit
+from tagtide.model.knowledge.english import quantize
 from tagtide.model.knowledge.strings import Strings
 from tagtide.model.ragged import Ragged
+from tagtide.model.vectors import unit
 
 from . import sources
 from .encoder import Encoder

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from tagtide.model.knowledge.english import DIMENSIONS, unit
+from tagtide.model.knowledge.english import DIMENSIONS
 from tagtide.model.knowledge.keys import bare_phrase
+from tagtide.model.vectors import unit
 
 from .encoder import Encoder
 from .sources import Entry, Sense

@@ -11,11 +11,11 @@ from tagtide.model.concepts.representation import represent
 from tagtide.model.concepts.settings import RankingSettings
 from tagtide.model.concepts.topics import WordTopics
 from tagtide.model.knowledge.base import KnowledgeBase
-from tagtide.model.knowledge.english import english, unit
+from tagtide.model.knowledge.english import english
 from tagtide.model.knowledge.keys import find_all, phrase_keys
 from tagtide.model.text.lexicon import hash64
 from tagtide.model.text.tokenizer import Tokenizer
-from tagtide.model.vectors import Vectors
+from tagtide.model.vectors import Vectors, unit
 
 BASE = KnowledgeBase.builtin()
 

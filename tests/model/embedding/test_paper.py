@@ -7,8 +7,8 @@ from tagtide.model.embedding import paper
 from tagtide.model.embedding.model import EmbeddingModel
 from tagtide.model.embedding.network import Network, cell_rows
 from tagtide.model.embedding.paper_sgd import descend_squared
-from tagtide.model.embedding.parameters import unit
 from tagtide.model.embedding.settings import RELATIONS, EmbeddingSettings
+from tagtide.model.vectors import unit
 
 PAPERS = ["paper", "paper-agg"]
 
