@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 from sqlalchemy import ColumnElement, Connection, Integer, LargeBinary, Table, Text, any_, cast, func, select
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.types import ARRAY, BigInteger
 
 _ROWS_A_STATEMENT = (1024, 32, 1)  # a few sizes, so that SQLite keeps their statements compiled
@@ -35,9 +36,11 @@ def insert(
         end = f"ON CONFLICT ({_quoted(table.primary_key.columns.keys())}) DO UPDATE SET {', '.join(changes)}"
     if connection.dialect.name == "sqlite":
         _insert_as_values(connection, start, end, list(columns.values()))
-    else:
+    elif end:
         source, parameters = _unnest(connection, table, columns)
         connection.exec_driver_sql(f"{start} {source} {end}", parameters)
+    else:
+        _copy(connection, table, columns)
 
 
 def among(connection: Connection, column: ColumnElement[Any], values: Sequence[Any]) -> ColumnElement[bool]:
@@ -132,6 +135,20 @@ def _insert_as_values(connection: Connection, start: str, end: str, columns: lis
         if groups:
             connection.exec_driver_sql(f"{start} VALUES {_placeholders(len(columns), rows)} {end}", groups)
         done += size * len(groups)
+
+
+def _copy(connection: Connection, table: Table, columns: Mapping[str, Sequence[Any]]) -> None:
+    """SQLAlchemy has no COPY, so psycopg's errors are given the classes that it would give them."""
+    statement = f"COPY {table.name} ({_quoted(columns)}) FROM STDIN (FORMAT BINARY)"
+    kinds = [table.c[name].type.compile(connection.dialect).partition(" COLLATE")[0] for name in columns]
+    driver: Any = connection.connection.driver_connection
+    try:
+        with driver.cursor() as cursor, cursor.copy(statement) as copy:
+            copy.set_types([kind.lower() for kind in kinds])
+            for row in zip(*columns.values(), strict=True):
+                copy.write_row(row)
+    except driver.Error as error:
+        raise DBAPIError.instance(statement, None, error, driver.Error) from error
 
 
 def _unnest(
