@@ -111,7 +111,7 @@ class TextBlocks:
     def warn(self) -> None:
         if self._broken:
             log.warning(
-                "%s: %d %s bytes that are not %s, and \ufffd stands for them. If the file has another"
+                "%s: %d %s emoji that are not valid %s, and \ufffd stands for them. If the file has another"
                 " encoding, such as cp1252, replay it into a new store with --encoding",
                 self._name,
                 self._broken,

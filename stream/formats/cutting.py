@@ -27,7 +27,7 @@ class Cut(Struct, frozen=True):
     """The number of bytes that they took."""
     place: Place
     broken: int = 0
-    """The number of posts that were kept although some of their bytes are not text."""
+    """The number of posts that were kept although some of their emoji are broken bytes."""
     fault: TagtideError | None = None
     """Why nothing can be read beyond these records."""
 

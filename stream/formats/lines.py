@@ -1,6 +1,7 @@
 """The formats that have one record a line: JSON Lines and plain text."""
 
 import io
+import json
 import re
 from abc import ABC, abstractmethod
 
@@ -11,6 +12,13 @@ from .parser import Parser
 
 BLANK = " \t\r\n\xa0\ufeff\x1a"
 """With the byte-order marks and end-of-file marks that joining files leaves inside one."""
+
+# Bytes that are not UTF-8, as `surrogateescape` shows them: the stump of an emoji, or its UTF-16 halves.
+_BROKEN_EMOJI = re.compile(
+    "\udcf0\udc9f[\udc80-\udcbf]?|\udce2[\udc98-\udc9e]|\udcef\udcb8"
+    "|\udced(?:\udca0[\udcbc-\udcbe]|[\udcb0-\udcbf][\udc80-\udcbf])"
+)
+_BROKEN_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def line_end(head: bytes) -> bytes:
@@ -35,6 +43,24 @@ def decode_lines(lines: list[bytes]) -> tuple[list[str], set[int]]:
     return texts, broken
 
 
+def verbatim(line: bytes) -> str:
+    return line.decode(errors="surrogateescape")
+
+
+def has_broken_text(line: bytes) -> bool:
+    """Whether more than emoji are broken. No encoding would bring an emoji back, so its post is kept."""
+    return _BROKEN_BYTE.search(_BROKEN_EMOJI.sub("", verbatim(line))) is not None
+
+
+def misencoded(position: str, fields: dict[str, str], post_id: str | None = None) -> Rejected:
+    """Keeps the bytes of `verbatim` fields, so that a retry can read them in their own encoding."""
+    payload = json.dumps(fields, ensure_ascii=False).encode(errors="surrogateescape")
+    reason = (
+        "not valid in the encoding that it was read in: name the right one, such as cp1252, with --encoding"
+    )
+    return Rejected(position, reason, payload, post_id)
+
+
 class Lines(ABC):
     """Hands whole lines to a format, and passes over a line that is too long without holding it."""
 
@@ -55,7 +81,7 @@ class Lines(ABC):
 
     @abstractmethod
     def _read(self, lines: list[bytes], first: int, final: bool) -> tuple[list[Record], int, int]:
-        """The records, the number of lines that they took, and the number of posts with broken bytes."""
+        """The records, the number of lines that they took, and the number of posts with broken emoji."""
 
 
 class JsonLines(Lines):
@@ -82,6 +108,12 @@ class TextLines(Lines):
             text = line.strip(BLANK)
             if text[:2] == '{"' and not self._only_text:
                 records += self._parser.parse(lines[number - first], f"{name}:{number}")
+                broken.discard(number - first)
+            elif number - first in broken and has_broken_text(lines[number - first]):
+                records.append(
+                    misencoded(f"{name}:{number}", {"text": verbatim(lines[number - first]).strip(BLANK)})
+                )
+                broken.discard(number - first)
             elif text:
                 records += parse(text, f"{name}:{number}")
         return records, len(lines), len(broken)

@@ -12,7 +12,7 @@ from ...model.records import Record, Rejected
 from .header import Header
 from .layout import text_candidates
 from .limits import MAX_COLUMNS, MAX_RECORD_BYTES, Unreadable
-from .lines import BLANK, Lines, decode_lines
+from .lines import BLANK, Lines, decode_lines, has_broken_text, misencoded, verbatim
 from .parser import Parser
 from .values import MISSING
 
@@ -47,12 +47,22 @@ class Table(Lines):
         for start, taken, row in self._rows(texts, taken, final):  # noqa: B020
             position = f"{name}:{first + start}"
             if len(row) != width or not row[text] or title in row[text] or "<U+" in row[text]:
-                records += self._read_unusual(row, position, texts[start])
+                found = self._read_unusual(row, position, texts[start])
             else:
-                records += read(row, position)
-            if broken and not broken.isdisjoint(range(start, taken)):
-                damaged += 1
+                found = read(row, position)
+            if broken and found and not broken.isdisjoint(range(start, taken)):
+                if any(map(has_broken_text, lines[start:taken])):
+                    found = [self._misencoded(lines[start:taken], position, found[0])]
+                else:
+                    damaged += 1
+            records += found
         return records, taken, damaged
+
+    def _misencoded(self, lines: list[bytes], position: str, misread: Record) -> Record:
+        _, _, row = next(self._rows(list(map(verbatim, lines)), 0, final=True))
+        if isinstance(misread, Rejected) and len(row) != len(self._columns):
+            return misread
+        return misencoded(position, dict(zip(self._columns, row, strict=False)), getattr(misread, "id", None))
 
     def _rows(self, lines: list[str], start: int, final: bool) -> Iterator[tuple[int, int, list[str]]]:
         """Each row, with the index of its first line and of the line after it."""

@@ -9,6 +9,7 @@ import lzma
 import re
 import zlib
 from collections.abc import Callable
+from typing import Any
 
 import zstandard
 
@@ -17,9 +18,18 @@ from .cutting import CutShort
 
 PIECE_BYTES = 128 * 1024
 
-# A byte that is wrong in its own encoding stays wrong in UTF-8, where each reader knows what to do with it.
 _KEEP_BROKEN = "tagtide-keep-broken"
-codecs.register_error(_KEEP_BROKEN, lambda error: ("\udcff", getattr(error, "end", 0)))
+
+
+def _keep_broken(error: Any) -> tuple[str, int]:
+    """What is wrong in its own encoding stays wrong in UTF-8, where each reader knows what to do with it.
+
+    In UTF-16 that is half an emoji, and it becomes half of one.
+    """
+    return "\udcf0\udc9f" if error.encoding.startswith("utf-16") else "\udcff", error.end
+
+
+codecs.register_error(_KEEP_BROKEN, _keep_broken)
 
 
 class _Zstandard:

@@ -74,6 +74,23 @@ def test_broken_emoji_keep_their_posts_with_one_warning_that_counts_them(tmp_pat
     assert "--encoding" in only(caplog.messages)
 
 
+def test_half_an_emoji_in_utf_16_keeps_its_post(tmp_path):
+    content = "id,text\n1,a \ud83d #x\n".encode("utf-16", "surrogatepass")
+    assert texts(replay(saved(tmp_path, "a.csv", content))) == ["a \ufffd #x"]
+
+
+@pytest.mark.parametrize(
+    ("name", "form"), [("a.csv", 'id,text\n1,fine\n2,"x\n{}"\n'), ("a.txt", "fine\n{}\n")]
+)
+@pytest.mark.parametrize("text", ["café", "it\u2019s", "«aquí» \u2026", "það"])
+def test_text_in_another_encoding_is_rejected_with_its_bytes(tmp_path, name, form, text):
+    path = saved(tmp_path, name, form.format(text).encode("cp1252"))
+    fine, rejected = replay(path)
+    assert fine.text == "fine" and "--encoding" in rejected.reason
+    retried, right = only(parse(rejected.payload, encoding="cp1252")), replay(path, encoding="cp1252")[1]
+    assert (retried.platform, retried.id, retried.text) == (right.platform, right.id, right.text)
+
+
 def test_a_named_encoding(tmp_path):
     path = saved(tmp_path, "a.csv", "text\ncafé, “x”\n".encode("cp1252"))
     assert texts(replay(path, encoding="cp1252")) == ["café, “x”"]
