@@ -106,7 +106,8 @@ def _shifts(views: Sequence[Snapshot], hashtags: Sequence[int]) -> dict[int, Shi
 def _changes(views: Sequence[Snapshot], shifts: dict[int, Shift]) -> list[Change]:
     changes = []
     for hashtag, found in shifts.items():
-        earlier, later = _samples(views, hashtag)
+        # The test's small samples would show chance differences in common words as lost and gained.
+        earlier, later = (distinct(view.tagged(hashtag)) for view in views)
         both = PostIds.concatenate([earlier, later])
         features, is_later = Features.of(both), np.arange(len(both)) >= len(earlier)
         old, new = features.counts(~is_later), features.counts(is_later)

@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 from scipy.special import xlogy
 
 from ..ragged import Array
+from .spelling import skeleton
 
 LEAST_POSTS = 5
 LEAST_RATIO = 2.0
@@ -35,13 +36,15 @@ def stories(names: list[str], members: csr_array, profiles: csr_array) -> list[l
 
     Each joins the story whose leader it most resembles, or leads a new one. No chain of go-betweens can
     then join two stories. Resemblance is the profiles' cosine plus the share of the smaller's posts that
-    have both, and a little more where one name holds the other.
+    have both, and a little more where one name holds the other. Spellings of one name always
+    reach the threshold: a few posts say too little to show that they belong together.
     """
     together = (members @ members.T).toarray()
     sizes = np.maximum(together.diagonal(), 1)
     likeness = (profiles @ profiles.T).toarray() + together / np.minimum.outer(sizes, sizes)
+    skeletons = np.array([skeleton(name) for name in names])
     holds = np.array([[len(part) > 3 and part in name for part in names] for name in names])
-    likeness += _SAME_STORY / 2 * (holds | holds.T)
+    likeness += _SAME_STORY * np.where(skeletons[:, None] == skeletons, 1, (holds | holds.T) / 2)
     groups: dict[int, list[int]] = {}
     for row in range(len(sizes)):
         leader = max(groups, key=lambda other: likeness[row, other], default=row)

@@ -140,3 +140,27 @@ def test_a_word_may_be_unwanted_and_a_slip_is_refused(on_sqlite, records):
         on_sqlite.expand("tesla", unwanted="cryptoo")
     with pytest.raises(TagtideError, match="both a seed and unwanted"):
         on_sqlite.expand("tesla", unwanted="tesla")
+
+
+def test_a_word_that_is_as_common_as_before_is_neither_lost_nor_gained(tmp_path):
+    chance, common = random.Random(0), [f"word{letter}x" for letter in "abcdefghijklmnopqrst"]
+    own = {
+        "2020": "mask ventilator ward nurse lockdown curfew",
+        "2021": "vaccine dose clinic booster shot jab",
+    }
+    records = [
+        {
+            "text": " ".join(
+                [*chance.sample(common, 8), *[chance.choice(words.split())] * (n % 3 == 0), "#flu"]
+            ),
+            "created_at": f"{year}-06-01T12:00:00Z",
+        }
+        for year, words in own.items()
+        for n in range(1900)
+    ]
+    with tagtide.open(tmp_path / "tagtide.db") as tide:
+        tide.learn(records)
+        change = tide.compare("flu", 2020, 2021).change
+    assert [set(change.words_lost), set(change.words_gained)] == [
+        set(words.split()) for words in own.values()
+    ]

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.stats import power_divergence
 
 from tagtide import TagtideError
-from tagtide.model.analytics.bursts import burst_scores, surprise
+from tagtide.model.analytics.bursts import burst_scores, stories, surprise
 from tagtide.model.analytics.change import shift
 from tagtide.model.analytics.layout import layout
 from tagtide.model.analytics.periods import Period, hours_in, time_of
@@ -112,3 +112,10 @@ def test_what_counts_as_another_spelling():
         ("が", "か"),
     ):
         assert skeleton(one) != skeleton(other)
+
+
+def test_spellings_are_one_story_and_alike_names_need_some_likeness_of_posts():
+    names = ["covid19", "covid_19", "covid19relief", "covid19aid", "census"]
+    profiles = np.eye(5)
+    profiles[[2, 4], 0] = 0.15
+    assert stories(names, csr_array(np.eye(5)), csr_array(profiles)) == [[0, 1, 2], [3], [4]]
