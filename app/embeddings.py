@@ -3,7 +3,7 @@
 import re
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
@@ -121,7 +121,7 @@ class EmbeddingQueries:
                 names += chunk.names
         return Vectors(names, matrix, uses)
 
-    def vector_lines(self, kind: str) -> Iterator[str]:
+    def vector_lines(self, kind: str) -> Generator[str, None, None]:
         """word2vec's text format. In a name, white space and `%` are percent-encoded."""
         with self._store.read() as connection:
             count, dimensions, chunks = _vectors(connection, kind)

@@ -1,7 +1,7 @@
 """The one object that learns and answers. What needs numpy is imported when first used."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .concepts import ConceptQueries
     from .embeddings import Suggestion, Topic
     from .learner import Learned, Learner
+    from .settings import Chosen
 
 
 class Tagtide(Asking, Analysing):
@@ -33,11 +34,15 @@ class Tagtide(Asking, Analysing):
         db: str | Path | Store = "tagtide.db",
         *,
         create: bool = True,
-        embedding: EmbeddingSettings | None = None,
+        embedding: "Chosen" = None,
         ranking: RankingSettings | None = None,
     ) -> None:
+        self._given: dict[str, Any] = {}
+        if embedding is not None:
+            from .settings import given_settings
+
+            self._given = given_settings(embedding)
         self.store = db if isinstance(db, Store) else Store(db, create=create)
-        self.embedding = embedding or EmbeddingSettings()
         self.ranking = ranking or RankingSettings()
         self._learning = threading.Lock()
 
@@ -49,6 +54,13 @@ class Tagtide(Asking, Analysing):
 
     def close(self) -> None:
         self.store.close()
+
+    @property
+    def embedding(self) -> EmbeddingSettings:
+        """The settings of the next refresh: those that were given, and otherwise the latest model's."""
+        from .settings import settings_for
+
+        return settings_for(self.store, self._given)[0]
 
     # Learning
 
@@ -68,12 +80,12 @@ class Tagtide(Asking, Analysing):
     def replay(self, *paths: str | Path, options: ReadOptions | None = None) -> "Learned":
         """Read files or folders from where the last replay of them stopped, and refresh the model."""
         with self._learning:
-            return self._learner.replay(paths, options)
+            return self._learner.replay(paths, options, self.embedding)
 
     def refresh(self) -> int:
         """Bring the model up to date with the counts. Returns its version."""
         with self._learning:
-            return self._learner.refresh()
+            return self._learner.refresh(self.embedding)
 
     def forget(self, *ids: str) -> int:
         """Delete the posts with these ids, on any platform, now and should they come again. Says how many."""
@@ -123,7 +135,7 @@ class Tagtide(Asking, Analysing):
         """The names and the matrix of the vectors of each `hashtag`, `word` or `post`."""
         return self._embeddings.vectors(kind)
 
-    def vector_lines(self, kind: str = "hashtag") -> Iterator[str]:
+    def vector_lines(self, kind: str = "hashtag") -> Generator[str, None, None]:
         """The same vectors as the lines of a file in word2vec's text format."""
         return self._embeddings.vector_lines(kind)
 
@@ -180,14 +192,17 @@ class Tagtide(Asking, Analysing):
     def _learner(self) -> "Learner":
         from .learner import Learner
 
-        return Learner(self.store, self.embedding, self.ranking)
+        return Learner(self.store, self.ranking)
 
 
 def open(
     db: str | Path = "tagtide.db",
     *,
-    embedding: EmbeddingSettings | None = None,
+    embedding: "Chosen" = None,
     ranking: RankingSettings | None = None,
 ) -> Tagtide:
-    """Open a SQLite file or a postgresql:// URL, making the store if it is not there."""
+    """Open a SQLite file or a postgresql:// URL, making the store if it is not there.
+
+    The model keeps its settings, but for those in `embedding`: a dict of some, or an object with all.
+    """
     return Tagtide(db, embedding=embedding, ranking=ranking)

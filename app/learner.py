@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 from numbers import Integral
 from pathlib import Path
@@ -49,13 +48,13 @@ class Learned:
 class Learner:
     """For one thread at a time."""
 
-    def __init__(self, store: Store, embedding: EmbeddingSettings, ranking: RankingSettings) -> None:
+    def __init__(self, store: Store, ranking: RankingSettings) -> None:
         self._store = store
-        self._embedding = embedding
         self._ranking = ranking
         self._pipeline = Pipeline(store, ranking)
         self._parser = Parser()
         self._model: Model = (0, None)
+        self._refresher: Refresher | None = None
 
     def learn(self, values: Iterable[str | Mapping[str, Any]], options: ReadOptions | None) -> Learned:
         if hasattr(values, "columns"):
@@ -69,14 +68,18 @@ class Learner:
             )
         return Learned.of(done)
 
-    def replay(self, paths: Sequence[str | Path], options: ReadOptions | None) -> Learned:
+    def replay(
+        self, paths: Sequence[str | Path], options: ReadOptions | None, embedding: EmbeddingSettings
+    ) -> Learned:
         reading = options or ReadOptions()
-        plan = Plan(list(map(str, paths)), reading=reading, embedding=self._embedding, ranking=self._ranking)
+        plan = Plan(list(map(str, paths)), reading=reading, embedding=embedding, ranking=self._ranking)
         with replaying(self._store, plan) as daemon:
             daemon.run()
         return Learned.of(daemon.progress)
 
-    def refresh(self) -> int:
+    def refresh(self, embedding: EmbeddingSettings) -> int:
+        if self._refresher is None or self._refresher.settings != embedding:
+            self._refresher = Refresher(self._store, embedding)
         if job := self._refresher.prepare():
             self._model = (job(), self._refresher.word_vectors())
         with self._store.connect() as connection:
@@ -99,10 +102,6 @@ class Learner:
             records = [r for old in chunk for r in parser.parse(old.record.payload, old.record.position)]
             self._ingest(records, done, [old.digest for old in chunk])
         return Learned.of(done)
-
-    @cached_property
-    def _refresher(self) -> Refresher:
-        return Refresher(self._store, self._embedding)
 
     def _ingest(self, records: list[Record], done: Progress, retried: Sequence[int] = ()) -> None:
         self._model = stored_model(self._store, self._model)

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, Row, Table, func, select
 
+from ..model.embedding.settings import EmbeddingSettings
 from . import outbox, schema
 from .store import read_head
 
@@ -44,6 +45,11 @@ def model_version(connection: Connection) -> int:
 def latest_model(connection: Connection) -> Row[Any] | None:
     versions = schema.model_versions
     return connection.execute(select(versions).order_by(versions.c.version.desc()).limit(1)).first()
+
+
+def model_settings(connection: Connection) -> EmbeddingSettings | None:
+    model = latest_model(connection)
+    return msgspec.json.decode(model.settings, type=EmbeddingSettings) if model else None
 
 
 def last_post(connection: Connection, batch: int) -> int:

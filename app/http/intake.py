@@ -116,14 +116,9 @@ class Intake:
         if self._daemon is not None:
             return self._daemon.schedule
         if self._own_schedule is None:
-            from ...state import versions
             from ...stream.schedule import TimedSchedule
 
-            with self._tide.store.read() as connection:
-                version = versions.latest(connection)
-            # Other settings than the stored model's would have it trained anew.
-            settings = version.settings if version else self._tide.embedding
-            self._own_schedule = TimedSchedule(self._tide.store, settings, self._refresh_seconds)
+            self._own_schedule = TimedSchedule(self._tide.store, self._tide.embedding, self._refresh_seconds)
         return self._own_schedule
 
 

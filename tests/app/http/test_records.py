@@ -61,7 +61,9 @@ def test_a_server_alone_refreshes_the_stored_model_under_its_own_settings(tide):
         client.post("/v1/records", json=NEWCOMERS)
         until(lambda: client.get("/v1/hashtags/newcomer/neighbors").status_code == 200)
     assert tide.status().model["warm"]
-    assert tide.vectors().matrix.shape[1] == tide.embedding.dimensions != plain.embedding.dimensions
+    assert (
+        tide.vectors().matrix.shape[1] == tide.embedding.dimensions != tagtide.EmbeddingSettings().dimensions
+    )
 
 
 def test_a_server_that_nobody_posted_to_leaves_the_model_alone(tide):
