@@ -36,10 +36,20 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 @contextmanager
 def text_output(path: Path | None) -> Iterator[TextIO]:
     """UTF-8 with plain line ends, to the file or to standard output."""
+    if path is not None:
+        from ..queries.files import text_to
+
+        with text_to(path) as stream:
+            yield stream
+        return
     sys.stdout.flush()
-    target = sys.stdout.fileno() if path is None else path
-    with open(target, "w", encoding="utf-8", newline="", closefd=path is not None) as stream:
+    with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as stream:
         yield stream
+
+
+def say_written(path: Path | None, what: str) -> None:
+    if path is not None:
+        print(f"wrote {what} to {path}", file=sys.stderr)
 
 
 def _cell(value: Any) -> str:

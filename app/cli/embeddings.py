@@ -1,11 +1,14 @@
 """`suggest`, `topics` and `export vectors`."""
 
+from contextlib import closing
 from typing import Annotated, Literal
 
 import typer
 
+from ...model.errors import TagtideError
 from ..facade import Tagtide
-from .display import harmless, print_json, print_table, text_output
+from ..queries.files import format_ending
+from .display import harmless, print_json, print_table, say_written, text_output
 from .lines import arriving_lines
 from .options import DEFAULT_STORE, Db, Json, Output
 from .query_options import Count
@@ -59,9 +62,14 @@ def export_vectors(
     db: Db = DEFAULT_STORE,
 ) -> None:
     """Write vectors in word2vec's text format, which gensim's KeyedVectors loads."""
-    with Tagtide(db, create=False) as tide:
-        lines = tide.vector_lines(kind)
+    if output is not None and format_ending(output) == ".bin":
+        raise TagtideError(
+            "vectors are written as text, not in the binary format: use a name like vectors.txt"
+        )
+    with Tagtide(db, create=False) as tide, closing(tide.vector_lines(kind)) as lines:
         header = next(lines)  # with no model this fails, and an earlier export is still whole
         with text_output(output) as stream:
             stream.write(header)
             stream.writelines(lines)
+    count, dimensions = map(int, header.split())
+    say_written(output, f"{count:,} {kind} vectors of {dimensions} dimensions")

@@ -9,7 +9,7 @@ import typer
 
 from ..facade import Tagtide
 from ..queries.files import Target
-from .display import text_output
+from .display import say_written, text_output
 from .options import DEFAULT_STORE, Db, Output
 from .query_options import Since, Until
 
@@ -30,6 +30,7 @@ def graph(
     """Write the graph of hashtags as GEXF, for Gephi."""
     with Tagtide(db, create=False) as tide, _target(output) as target:
         tide.export_graph(target, k, edges=edges, min_posts=min_posts, since=since, until=until)
+    say_written(output, "the graph of hashtags")
 
 
 def projector(
@@ -44,7 +45,7 @@ def projector(
     """Write hashtag vectors and their labels for the TensorFlow projector."""
     with Tagtide(db, create=False) as tide:
         tide.export_projector(folder, k, since=since, until=until)
-    print(f"wrote {folder / 'vectors.tsv'} and {folder / 'metadata.tsv'}")
+    say_written(folder, "vectors.tsv and metadata.tsv")
 
 
 def posts(
@@ -60,6 +61,7 @@ def posts(
     """Write the posts with their hashtags, terms and concepts, as Parquet or as CSV for a spreadsheet."""
     with Tagtide(db, create=False) as tide, _target(output) as target:
         tide.export_posts(target, export_format, hashtag=hashtag, since=since, until=until)
+    say_written(output, "the posts")
 
 
 @contextmanager

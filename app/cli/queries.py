@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from ..facade import Tagtide
-from .display import text_output
+from .display import say_written, text_output
 from .options import DEFAULT_STORE, Db, Json, Output
 from .query_options import Since, Tag, Until, show
 
@@ -43,3 +43,4 @@ def export_counts(
         writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
         writer.writerow(HEADERS[relation])
         writer.writerows(tide.counts(relation))
+    say_written(output, f"the {relation} counts")

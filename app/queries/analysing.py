@@ -155,10 +155,10 @@ class Analysing(Reading):
     ) -> None:
         """The posts with their hashtags, terms and concepts. By default a path's ending names the format."""
         from .exports import enriched_posts, write_posts_csv, write_posts_parquet
-        from .files import replacing, text_to
+        from .files import format_ending, replacing, text_to
 
         path = Path(target) if isinstance(target, str | Path) else None
-        kind = format or (path.suffix.lower()[1:] if path and path.suffix else "csv")
+        kind = format or (path and format_ending(path)[1:]) or "csv"
         with self._view(since, until) as view:
             if kind == "csv":
                 with text_to(target) as stream:
@@ -169,6 +169,8 @@ class Analysing(Reading):
                 )
             elif path is None:
                 raise TagtideError("Parquet goes to a file: name one with -o")
+            elif format_ending(path) != path.suffix.lower():
+                raise TagtideError(f"Parquet is compressed already: leave {path.suffix} off the name")
             else:
                 with replacing(path) as partial:
                     write_posts_parquet(enriched_posts(view, hashtag), partial)
