@@ -10,6 +10,7 @@ from ...state.status import Status
 from ...stream.health import readiness
 from ..embeddings import Topic
 from ..queries import results
+from ..queries.arguments import separated
 from .answers import new_router
 from .parameters import K, Period, Tide
 
@@ -121,7 +122,7 @@ def movers(tide: Tide, before: Span, after: Span, k: K = 30) -> results.Movers:
 @router.get("/expand")
 def expand(
     tide: Tide,
-    seed: Annotated[list[str], Query(description="A hashtag to start from; repeat it for more.")],
+    seed: Annotated[list[str], Query(description="A hashtag to start from; repeat it, or use commas.")],
     period: Period,
     unwanted: Annotated[
         list[str] | None, Query(alias="not", description="A hashtag to keep away from.")
@@ -129,7 +130,7 @@ def expand(
     k: K = 20,
 ) -> results.Expansion:
     """A tracking list from seed hashtags."""
-    return tide.expand(seed, k, unwanted=unwanted or (), **period)
+    return tide.expand(separated(seed), k, unwanted=separated(unwanted or ()), **period)
 
 
 @router.get("/variants")

@@ -31,6 +31,11 @@ def typed_name(typed: str) -> str:
     return hashtag_name(checked_text(typed))
 
 
+def separated(typed: Iterable[str]) -> list[str]:
+    """The names in arguments that may each hold several, with commas or spaces between them."""
+    return [name for one in typed for name in one.replace(",", " ").split()]
+
+
 def typed_names(typed: Iterable[str] | str) -> list[str]:
     """Distinct names, in order. Each has to look like one hashtag."""
     names = {}

@@ -38,6 +38,9 @@ SAME = {
     "volume?step=day&since=2024-03-20": lambda t: t.volume(None, "day", **LATE),
     "trends?window=3d&baseline=14d": lambda t: t.trends(window="3d", baseline="14d"),
     "compare?before=..2024-03-10&after=2024-03-14..": lambda t: t.movers("..2024-03-10", "2024-03-14.."),
+    "expand?seed=space,nasa&not=rock,vinyl": lambda t: t.expand(
+        ["space", "nasa"], unwanted=["rock", "vinyl"]
+    ),
     "expand?seed=space&seed=nasa&not=rock&k=5": lambda t: t.expand(["space", "nasa"], 5, unwanted=["rock"]),
     "variants": lambda t: t.variants(),
     "topics?count=5&top=3": lambda t: t.topics(5, 3),
