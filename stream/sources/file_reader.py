@@ -45,6 +45,8 @@ class FileReader:
         self._options, self._follow = options, follow
         self._saved = stored(self.partition)
         self._position = self._restored()
+        self.was_read = self._position.finished is not None and self._position.outcome.accepted
+        """Whether an earlier run read the file to its end, and it has given no record since."""
         self._file: OpenFile | None = None
         self._pending: list[Record] = []
         self._to_skip = 0
@@ -63,6 +65,7 @@ class FileReader:
             else:
                 self._position.taken += len(piece)
             self._position.outcome.note(piece)
+            self.was_read = False
             records += piece
         return records
 

@@ -69,6 +69,7 @@ class FileSource:
             if self._first == len(self._paths) and not (self._follow and self._folders):
                 if self._faults:
                     raise self._failure()
+                self._note_already_read()
                 return None
             if not self._faults and time.monotonic() >= deadline:
                 return Reading([], [])
@@ -132,6 +133,12 @@ class FileSource:
             reader.fault = None
         elif reader.fault and reader.fault not in self._faults:
             self._faults.append(reader.fault)
+
+    def _note_already_read(self) -> None:
+        old = [i for i, reader in self._readers.items() if isinstance(reader, FileReader) and reader.was_read]
+        if old:
+            subject = f"{self._paths[old[0]]} was" if len(old) == 1 else f"{len(old):,} files were"
+            log.info("%s already read into this store, and nothing has been added since", subject)
 
     def _failure(self) -> TagtideError:
         for fault in self._faults[1:]:
