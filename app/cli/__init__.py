@@ -11,51 +11,65 @@ from typing import Any
 import typer
 
 from ...model.errors import TagtideError
+from .command import Command, Group
 from .options import as_command
 
-# The words of each command, and its function as `module:name`.
-COMMANDS = {
-    "demo": "demo:demo",
-    "run": "run:run",
-    "replay": "run:replay",
-    "refresh": "run:refresh",
-    "forward": "forward:forward",
-    "serve": "serve:serve",
-    "neighbors": "queries:neighbors",
-    "suggest": "embeddings:suggest",
-    "topics": "embeddings:topics",
-    "concepts": "concepts:concepts",
-    "hashtag": "hashtags:hashtag",
-    "words": "hashtags:words",
-    "examples": "hashtags:examples",
-    "volume": "hashtags:volume",
-    "search": "hashtags:search",
-    "complete": "hashtags:complete",
-    "sppmi": "hashtags:sppmi",
-    "map": "hashtags:hashtag_map",
-    "trends": "history:trends",
-    "compare": "history:compare",
-    "expand": "tracking:expand",
-    "variants": "tracking:variants",
-    "merge": "tracking:merge",
-    "mute": "tracking:mute",
-    "status": "status:status",
-    "export vectors": "embeddings:export_vectors",
-    "export counts": "queries:export_counts",
-    "export posts": "exports:posts",
-    "export graph": "exports:graph",
-    "export projector": "exports:projector",
-    "rejected": "upkeep:rejected",
-    "forget": "upkeep:forget",
-    "check": "upkeep:check",
-    "backup": "upkeep:backup",
-    "kb show": "concepts:kb_show",
-    "kb import": "concepts:kb_import",
-    "kb reset": "concepts:kb_reset",
-    "evaluate embeddings": "evaluate:embeddings",
-    "evaluate concepts": "evaluate:concepts",
-    "datasets": "evaluate:datasets",
+# Under each heading of --help, the words of each command, and its function as `module:name`.
+PANELS = {
+    "Learn from posts": {
+        "demo": "demo:demo",
+        "run": "run:run",
+        "replay": "run:replay",
+        "refresh": "run:refresh",
+        "forward": "forward:forward",
+    },
+    "Ask about a hashtag or a text": {
+        "neighbors": "queries:neighbors",
+        "suggest": "embeddings:suggest",
+        "concepts": "concepts:concepts",
+        "hashtag": "hashtags:hashtag",
+        "words": "hashtags:words",
+        "examples": "hashtags:examples",
+        "volume": "hashtags:volume",
+        "sppmi": "hashtags:sppmi",
+    },
+    "Ask about the collection": {
+        "search": "hashtags:search",
+        "complete": "hashtags:complete",
+        "topics": "embeddings:topics",
+        "map": "hashtags:hashtag_map",
+        "trends": "history:trends",
+        "compare": "history:compare",
+        "serve": "serve:serve",
+    },
+    "Track and curate": {
+        "expand": "tracking:expand",
+        "variants": "tracking:variants",
+        "merge": "tracking:merge",
+        "mute": "tracking:mute",
+    },
+    "Look after a store": {
+        "status": "status:status",
+        "export vectors": "embeddings:export_vectors",
+        "export counts": "queries:export_counts",
+        "export posts": "exports:posts",
+        "export graph": "exports:graph",
+        "export projector": "exports:projector",
+        "rejected": "upkeep:rejected",
+        "forget": "upkeep:forget",
+        "check": "upkeep:check",
+        "backup": "upkeep:backup",
+        "kb show": "concepts:kb_show",
+        "kb import": "concepts:kb_import",
+        "kb reset": "concepts:kb_reset",
+    },
+    "Evaluate": {
+        "evaluate embeddings": "evaluate:embeddings",
+        "evaluate concepts": "evaluate:concepts",
+        "datasets": "evaluate:datasets",
+    },
 }
+COMMANDS = {words: target for panel in PANELS.values() for words, target in panel.items()}
 
 GROUPS = {
     "export": "Write counts, vectors or posts to a file.",
@@ -68,20 +82,23 @@ DEFAULT_SETTINGS_FILE = Path("tagtide.toml")
 
 def build(only: str | None = None) -> typer.Typer:
     """Every command, or just those that begin with the word `only`."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(cls=Group, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_tagtide)
     groups: dict[str, typer.Typer] = {}
     for words, target in COMMANDS.items():
         first, _, second = words.partition(" ")
         if only not in (None, first):
             continue
+        panel = next(heading for heading, commands in PANELS.items() if words in commands)
         if second and first not in groups:
-            groups[first] = typer.Typer(no_args_is_help=True, help=GROUPS[first])
-            app.add_typer(groups[first], name=first)
+            groups[first] = typer.Typer(cls=Group, no_args_is_help=True, help=GROUPS[first])
+            app.add_typer(groups[first], name=first, rich_help_panel=panel)
         module, name = target.split(":")
         function = getattr(import_module(f".{module}", __name__), name)
         register = groups.get(first, app).command(
-            second or first, cls=getattr(function, "command_class", None)
+            second or first,
+            cls=getattr(function, "command_class", Command),
+            rich_help_panel=None if second else panel,
         )
         register(as_command(function, _read_settings))
     return app

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 import typer
@@ -87,6 +87,38 @@ def summary(done: "Progress") -> str:
     return ", ".join([f"{done.posts:,} posts"] + [f"{n:,} {name}" for name, n in others.items() if n])
 
 
+def _share(done: "Progress") -> float | None:
+    """Reading runs ahead of storing, and a small file is all read before any of it is stored."""
+    return done.share if done.batches and not done.finishing else None
+
+
+def _notes(done: "Progress", rate: int) -> str:
+    notes = [f"{rate:,} a second", f"model {done.model_version}" if done.model_version else "no model yet"]
+    notes += [f"{done.lag:,} waiting"] if done.lag is not None else []
+    notes += [f"{share:.0%} read"] if (share := _share(done)) is not None else []
+    return ", ".join(notes + ["refreshing the model"] * done.finishing)
+
+
+@contextmanager
+def noting_compilation() -> Iterator[None]:
+    """Say so when the first kernel is compiled. One that comes from the cache on disk sets off no event."""
+    from numba.core import event
+
+    class Note(event.Listener):
+        said = False
+
+        def on_start(self, event: Any) -> None:
+            if not self.said and event.data["dispatcher"].py_func.__module__.startswith("tagtide."):
+                self.said = True
+                log.info("compiling kernels, which takes a while; later runs find them ready")
+
+        def on_end(self, event: Any) -> None:
+            """Another kernel may follow."""
+
+    with event.install_listener("numba:compile", Note()):
+        yield
+
+
 @contextmanager
 def progress_lines(done: "Progress") -> Iterator[None]:
     """Log a line every few seconds."""
@@ -97,11 +129,8 @@ def progress_lines(done: "Progress") -> Iterator[None]:
         while not ended.wait(PROGRESS_SECONDS):
             rate = round((done.posts - posts) / (time.monotonic() - since))
             posts, since = done.posts, time.monotonic()
-            notes = [f"{rate:,} a second", f"model {done.model_version}"]
-            notes += [f"{done.lag:,} waiting"] if done.lag is not None else []
-            notes += [f"{done.share:.0%} read"] if done.share is not None else []
             figures = {"posts": posts, "rate": rate, "rejected": done.rejected, "lag": done.lag}
-            log.info("%s; %s", summary(done), ", ".join(notes), extra={"figures": figures})
+            log.info("%s; %s", summary(done), _notes(done, rate), extra={"figures": figures})
 
     threading.Thread(target=report, name="progress", daemon=True).start()
     try:
@@ -123,10 +152,10 @@ def progress_bar(done: "Progress") -> Iterator[None]:
     from rich.table import Table
 
     def draw() -> Table:
-        unknown = done.finishing or done.share is None
+        share = _share(done)
         line = Table.grid(padding=(0, 1))
         line.add_row(
-            ProgressBar(total=None if unknown else 1.0, completed=done.share or 0, width=30),
+            ProgressBar(total=None if share is None else 1.0, completed=share or 0, width=30),
             summary(done) + ("; refreshing the model" if done.finishing else ""),
         )
         return line

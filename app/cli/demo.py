@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ...model.errors import TagtideError
 from ...stream.settings import DaemonSettings
 from ..facade import Tagtide
 from ..synthetic import AMBIGUOUS_TEXTS, SHIFTING_TAG, synthetic_posts
 from .console import stopping_on_signals
+from .display import say_written, text_output
 
 if TYPE_CHECKING:
     from ...stream.daemon import Daemon
@@ -28,8 +30,14 @@ def demo(
     dashboard: Annotated[
         bool, typer.Option("--dashboard", help="Then keep streaming, and serve the dashboard until Ctrl-C.")
     ] = False,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Only write the stream to this new file, as JSON Lines."),
+    ] = None,
 ) -> None:
     """Run a synthetic stream through the real daemon, and show neighbours and concepts."""
+    if save is not None:
+        return _save(save, seed)
     from ...stream.service import Plan, assemble
 
     print("This stream is synthetic, and its store is temporary. A first run also compiles the kernels.")
@@ -50,8 +58,20 @@ def demo(
                     _keep_streaming(tide, feed, seed, daemon)
                 else:
                     print("\nTo see it in a browser: `make dashboard`, or `tagtide demo --dashboard`.")
+                    print(
+                        "To ask it your own questions: `tagtide demo --save tweets.jsonl`, and replay that."
+                    )
             finally:
                 daemon.stop.set()
+
+
+def _save(path: Path, seed: int) -> None:
+    if path.is_file():
+        raise TagtideError(f"{path} is there already: name a new file")
+    with text_output(path) as stream:
+        for numbers, topic in _PARTS:
+            stream.write(_lines(synthetic_posts(numbers, topic, seed)))
+    say_written(path, f"{_PARTS[-1][0].stop:,} synthetic posts")
 
 
 def _tell_the_story(tide: Tagtide, feed: Path, seed: int, running: Future[bool]) -> None:
@@ -90,4 +110,8 @@ def _keep_streaming(tide: Tagtide, feed: Path, seed: int, daemon: "Daemon") -> N
 
 def _append(feed: Path, records: Iterable[dict[str, Any]]) -> None:
     with feed.open("a", encoding="utf-8") as stream:
-        stream.write("".join(json.dumps(record) + "\n" for record in records))
+        stream.write(_lines(records))
+
+
+def _lines(records: Iterable[dict[str, Any]]) -> str:
+    return "".join(json.dumps(record) + "\n" for record in records)

@@ -6,6 +6,7 @@ import typer
 
 from ...model.analytics.periods import Period
 from ...model.errors import TagtideError
+from ...state.neighbors import UnknownHashtag
 from ..facade import Tagtide
 from ..queries.results import Burst, Comparison, Movers, Trends
 from .display import harmless, print_json, print_table
@@ -74,7 +75,14 @@ def compare(
             (print_json if json else _show_movers)(tide.movers(names[0], names[1], 30 if k is None else k))
         else:
             before, after = names[1:] or (None, None)
-            found = tide.compare(names[0], before, after, 10 if k is None else k)
+            try:
+                found = tide.compare(names[0], before, after, 10 if k is None else k)
+            except UnknownHashtag:
+                if len(names) == 1 and _is_meant_as_period(names[0]):
+                    raise TagtideError(
+                        f"{names[0][:40]} is one period: give two, as in `tagtide compare 2019 2021`"
+                    ) from None
+                raise
             (print_json if json else _show_comparison)(found)
 
 

@@ -3,12 +3,13 @@
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 from ...model.errors import TagtideError
 from ..facade import Tagtide
+from ..queries.arguments import separated
 from ..queries.files import write_csv
 from ..queries.results import Curation, Expansion
+from .command import Command
 from .display import print_json, print_table, text_output
 from .options import DEFAULT_STORE, Db, Json
 from .query_options import Count, Since, Until, tags
@@ -21,7 +22,7 @@ _COLUMNS = (
 )  # fmt: skip
 
 
-class _NotTakesMany(TyperCommand):
+class _NotTakesMany(Command):
     """Reads `--not a b` as `--not a --not b`. Left alone, the parser would make `b` a seed."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -53,7 +54,7 @@ def expand(
     if csv + rule + json > 1:
         raise TagtideError("choose one of --csv, --rule and --json")
     with Tagtide(db, create=False) as tide:
-        found = tide.expand(_apart(seeds), k, unwanted=_apart(unwanted or []), since=since, until=until)
+        found = tide.expand(separated(seeds), k, unwanted=separated(unwanted or []), since=since, until=until)
     if json:
         print_json(found)
     elif rule:
@@ -104,7 +105,7 @@ def merge(
     db: Db = DEFAULT_STORE,
 ) -> None:
     """Have queries count each VARIANT as HASHTAG."""
-    names = _apart(hashtags or [])
+    names = separated(hashtags or [])
     if len(names) == 1 and not undo:
         raise TagtideError("name a hashtag and then its variants, as in: tagtide merge covid19 covid_19")
     with Tagtide(db, create=False) as tide:
@@ -119,11 +120,7 @@ def mute(
 ) -> None:
     """Have queries leave these hashtags out of their results."""
     with Tagtide(db, create=False) as tide:
-        _show_curation((tide.unmute if undo else tide.mute)(*_apart(hashtags or [])), json)
-
-
-def _apart(typed: list[str]) -> list[str]:
-    return [name for one in typed for name in one.replace(",", " ").split()]
+        _show_curation((tide.unmute if undo else tide.mute)(*separated(hashtags or [])), json)
 
 
 def _show_curation(found: Curation, json: bool) -> None:
@@ -142,10 +139,13 @@ def _show_expansion(found: Expansion) -> None:
          _percent(t.campaign.texts / t.campaign.posts), _percent(t.campaign.tag_set_share), tags(t.variants))
         for t in found.hashtags
     ]  # fmt: skip
-    print_table(header, rows)
+    has_authors = any(t.campaign.authors for t in found.hashtags)
+    shown = [at for at, title in enumerate(header) if has_authors or title != "authors"]
+    print_table([header[at] for at in shown], [[row[at] for at in shown] for row in rows])
+    voices = "authors or texts" if has_authors else "texts"
     share = f", {found.unwanted_share:.1%} of them unwanted" if found.unwanted else ""
     print(f"\nThe hashtags that were found are in {found.posts:,} posts{share}.")
-    print("Few distinct authors or texts for the posts, or one tag set in most, are signs of a campaign.")
+    print(f"Few distinct {voices} for the posts, or one tag set in most, are signs of a campaign.")
 
 
 def _percent(share: float) -> str:

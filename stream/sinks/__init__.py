@@ -6,9 +6,10 @@ from typing import Protocol
 
 from ...model.errors import TagtideError
 from ..addresses import scheme_of
-from .files import PipeSink, open_file_sink
+from ..sources.registry import service_of
+from .files import PipeSink, check_file_sink, open_file_sink
 
-__all__ = ["Sink", "open_sink"]
+__all__ = ["Sink", "check_sink", "open_sink"]
 
 
 class Sink(Protocol):
@@ -38,3 +39,14 @@ def open_sink(target: str) -> Sink:
     if scheme:
         raise TagtideError(f"cannot write to {scheme}://: the output is kafka://HOST:PORT/TOPIC, a file or -")
     return PipeSink.standard_output() if target == "-" else open_file_sink(Path(target))
+
+
+def check_sink(target: str | None, sources: Sequence[str]) -> None:
+    """Raises what `open_sink` would for a mistyped name, or if the sources would read it. Makes no file."""
+    if target is None or target == "-":
+        return
+    if scheme_of(target):
+        open_sink(target).close()
+    else:
+        files = [Path(source) for source in sources if source != "-" and service_of(source) is None]
+        check_file_sink(Path(target), files)

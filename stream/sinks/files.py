@@ -1,6 +1,7 @@
 """JSON Lines, appended to a file or written to a pipe."""
 
 import contextlib
+import errno
 import fcntl
 import os
 import sys
@@ -11,17 +12,37 @@ from typing import BinaryIO
 import msgspec
 
 from ...model.errors import TagtideError, Unavailable
+from ..sources.folders import would_list
 
 _NOT_JSON_LINES = {".gz", ".bz2", ".xz", ".zst", ".zip", ".csv", ".tsv", ".parquet", ".db", ".sqlite"}
 _BLOCK = 1 << 16
 _LONGEST_LINE = 64 << 20
 
 
-def open_file_sink(path: Path) -> "FileSink | PipeSink":
+def check_file_sink(path: Path, inputs: Sequence[Path]) -> None:
+    _check_name(path)
+    real = path.resolve()
+    for source in inputs:
+        is_same = source.is_file() and path.is_file() and source.samefile(path)
+        if is_same or (source.is_dir() and would_list(source.resolve(), real)):
+            raise TagtideError(f"--out {path} would be read back as input from {source}: write it elsewhere")
+    if path.is_dir():
+        raise TagtideError(f"cannot write to {path}: {os.strerror(errno.EISDIR)}")
+    if not path.exists() and not real.parent.is_dir():
+        raise TagtideError(f"cannot write to {path}: {os.strerror(errno.ENOENT)}")
+    if not os.access(path if path.exists() else real.parent, os.W_OK):
+        raise TagtideError(f"cannot write to {path}: {os.strerror(errno.EACCES)}")
+
+
+def _check_name(path: Path) -> None:
     if path.suffix.lower() in _NOT_JSON_LINES:
         raise TagtideError(
             f"the output is plain JSON Lines, not {path.suffix}: give it a name like out.jsonl"
         )
+
+
+def open_file_sink(path: Path) -> "FileSink | PipeSink":
+    _check_name(path)
     try:
         if path.exists() and not path.is_file():
             return PipeSink(path.open("wb"), str(path), owned=True)

@@ -12,13 +12,18 @@ _ARCHIVED_TWEETS = re.compile(r"(?:deleted-|community-)?tweets?(?:-part\d+)?\.js
 
 def list_folder(folder: Path) -> tuple[list[Path], list[Path]]:
     """The files to read, at any depth and in the order of their names, and the files passed over."""
-    files = [
-        path
-        for path in folder.rglob("*")
-        if not any(name.startswith((".", "_")) for name in path.relative_to(folder).parts) and path.is_file()
-    ]
+    files = [path for path in folder.rglob("*") if not _is_hidden(path, folder) and path.is_file()]
     files.sort(key=_in_natural_order)
     return [path for path in files if _holds_posts(path)], [path for path in files if not _holds_posts(path)]
+
+
+def would_list(folder: Path, path: Path) -> bool:
+    """Whether `list_folder` gives this file to read, once it is there."""
+    return folder in path.parents and not _is_hidden(path, folder) and _holds_posts(path)
+
+
+def _is_hidden(path: Path, folder: Path) -> bool:
+    return any(name.startswith((".", "_")) for name in path.relative_to(folder).parts)
 
 
 def _holds_posts(path: Path) -> bool:

@@ -110,7 +110,10 @@ def test_rejected_records_are_listed_and_can_be_retried_with_other_options(tmp_p
         (["neighbors", "onlyonce"], "too rare"),
         (["run", "posts.jsonl.gz", "--refresh-every", "soon"], "not a duration"),
         (["run", f"kafka://127.0.0.1:{free_port()}/posts"], "127.0.0.1"),
-        (["export", "counts", "--relation", "hashtag", "-o", "absent/counts.tsv"], "No such file"),
+        (
+            ["export", "counts", "--relation", "hashtag", "-o", "absent/counts.tsv"],
+            "there is no folder absent",
+        ),
     ],
     ids=["file", "foreign", "store", "unknown", "rare", "duration", "broker", "output"],
 )
@@ -131,8 +134,24 @@ def test_a_mistake_gets_one_clear_line(replayed, arguments, message):
         f"run kafka://127.0.0.1:{free_port()}/posts?bootstrap_timeout_ms=300",
         "run mastodon",
         "forward - absent.jsonl",
+        "replay - --out absent/out.jsonl",
+        "run - --out out.csv",
+        "replay - --out kafak://127.0.0.1/posts",
+        "replay - --without nothing",
     ],
-    ids=["file", "folder", "followed", "scheme", "broker", "service", "topic"],
+    ids=[
+        "file",
+        "folder",
+        "followed",
+        "scheme",
+        "broker",
+        "service",
+        "topic",
+        "out",
+        "ending",
+        "sink",
+        "setting",
+    ],
 )
 def test_a_mistyped_name_creates_nothing(tmp_path, words):
     assert len(tagtide(*words.split(), cwd=tmp_path, expect=1).stderr.splitlines()) == 1
