@@ -11,11 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import json_lines, tagtide, tagtide_json
+from support.commands import tagtide, tagtide_json
 from support.kafka import open_cluster
 from support.services import Jetstream
 from support.workers import Fleet, until
-from tagtide.app.synthetic import synthetic_posts
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -37,18 +36,24 @@ def readme_commands(*start):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("manual")
-    (folder / "tweets.jsonl").write_text(json_lines(synthetic_posts(range(8600, 9400), "space")))
-    with (folder / "tweets.jsonl").open("a") as file:
-        file.write(json_lines(synthetic_posts(range(100), "space")))
-    [(_, *replay)] = readme_commands("tagtide", "replay")
-    tagtide(*replay, cwd=folder)
+    for _, *arguments in readme_commands("tagtide", "demo") + readme_commands("tagtide", "replay"):
+        tagtide(*arguments, cwd=folder)
     return folder
 
 
 def test_the_readmes_questions_are_answered(folder):
     for _, *arguments in readme_commands("tagtide"):
-        if arguments[0] not in ("replay", "run"):
+        if arguments[0] not in ("demo", "replay", "run", "export"):
             assert tagtide(*arguments, cwd=folder).stdout.strip(), arguments
+
+
+def test_gensim_loads_the_readmes_export(folder):
+    pytest.importorskip("gensim")
+    [(_, *export)] = readme_commands("tagtide", "export")
+    tagtide(*export, cwd=folder)
+    [line] = re.findall(r"`(KeyedVectors.*?)`", (ROOT / "README.md").read_text("utf-8"))
+    script = f"from gensim.models import KeyedVectors; {line}['baking']"
+    tagtide("-c", script, cwd=folder, program=[sys.executable])
 
 
 def test_the_readmes_daemons_run_against_local_servers(tmp_path):
