@@ -11,6 +11,7 @@ from ..model.embedding.settings import EmbeddingSettings
 from ..model.errors import TagtideError
 from .schema import hashtag_posts, hashtags, neighbor_lists
 from .status import last_post, latest_model
+from .store import read_head
 
 _NEIGHBORS = text(
     "SELECT neighbor, score, EXISTS (SELECT 1 FROM merged_hashtags UNION ALL SELECT 1 FROM muted_hashtags)"
@@ -87,6 +88,8 @@ def _listed_spelling(connection: Connection, name: str) -> Sequence[str]:
 def find_hashtag(connection: Connection, name: str) -> tuple[int, int]:
     """Its id, and the number of its posts."""
     row = connection.execute(select(hashtags.c.id, hashtags.c.uses).where(hashtags.c.name == name)).first()
+    if row is None and not read_head(connection).posts:
+        raise UnknownHashtag("the store is empty: give it posts with `tagtide replay` or `tagtide run`", [])
     if row is None:
         raise UnknownHashtag(f"#{name} has never been seen", close_spellings(connection, name))
     return row.id, row.uses
@@ -111,7 +114,10 @@ def _explain(connection: Connection, name: str) -> None:
     read = last_post(connection, model.last_batch) if model and has_lists else 0
     newest = select(func.max(hashtag_posts.c.post)).where(hashtag_posts.c.hashtag_id == hashtag_id)
     if uses >= needed and (connection.scalar(newest) or 0) > read:
-        raise PendingHashtag(f"#{name} is in {uses:,} posts and waits for the next refresh", [])
+        raise PendingHashtag(
+            f"#{name} is in {uses:,} posts and waits for the next refresh: a daemon's, or `tagtide refresh`",
+            [],
+        )
     raise RareHashtag(
         f"#{name} is too rare for neighbours: it is in {uses:,} post{'s' * (uses != 1)},"
         f" and needs {needed} that differ from each other",

@@ -68,7 +68,7 @@ def test_asking_for_neighbours_does_not_import_numpy(store):
     done = subprocess.run(
         [sys.executable, "-c", script, "neighbors", "nba", "--db", store.name], capture_output=True, text=True
     )
-    assert "never been seen" in done.stderr
+    assert "the store is empty" in done.stderr
     assert not {"numpy", "numba", "alembic", "fastapi"} & set(done.stdout.split())
 
 

@@ -159,3 +159,10 @@ def test_compilation_is_announced_once(monkeypatch):
     with console.noting_compilation():
         assert numba.njit(kernel)() + numba.njit(kernel)() == 2
     assert len(said) == 1 and "compiling" in said[0]
+
+
+def test_a_waiting_hashtag_names_the_command(tmp_path):
+    with library.open(tmp_path / "tagtide.db") as tide:
+        tide.learn(["bread #new", "butter #new", "honey #new"])
+        with pytest.raises(library.PendingHashtag, match="tagtide refresh"):
+            tide.neighbors("new")
