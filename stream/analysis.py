@@ -1,55 +1,52 @@
 """All that is worked out about posts before their transaction. It touches no store."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import msgspec
 import numpy as np
 
 from ..model.batch import Analysis
 from ..model.concepts.conceptualizer import Conceptualizer
 from ..model.identity import hash_text
+from ..model.json_rows import Field, json_rows, score_field
 from ..model.ragged import Array, Named, Ragged
 from ..model.records import Post
 from ..model.text.tokenizer import Tokens
 
-_encoder = msgspec.json.Encoder()
-
 
 @dataclass(frozen=True, slots=True)
 class Meanings:
-    """Each post's terms and concepts by name, with one entry in the lists for each of their ids."""
+    """Each post's terms and concepts by name, with one entry in the other fields for each of their ids."""
 
     terms: Named
-    term_scores: list[float]
-    senses: list[str]
-    concepts: Ragged
-    concept_names: list[str]
-    concept_scores: list[float]
+    term_scores: Array
+    senses: Named
+    concepts: Named
+    concept_scores: Array
     knowledge_version: str
+
+    def concepts_json(self, brackets: str, entry: str) -> list[str]:
+        fields = [_names(self.concepts), score_field(self.concept_scores)]
+        return json_rows(brackets, entry, fields, self.concepts.ids.offsets)
+
+    def terms_json(self, brackets: str, entry: str) -> list[str]:
+        fields = [_names(self.terms), score_field(self.term_scores), _names(self.senses)]
+        return json_rows(brackets, entry, fields, self.terms.ids.offsets)
 
 
 def conceptualize(conceptualizer: Conceptualizer, tokens: Tokens) -> Meanings:
     base, ranking = conceptualizer.base, conceptualizer.rank(tokens)
-    term_ids, places = np.unique(ranking.terms.values, return_inverse=True)
-
-    def concept_names(ids: Array) -> list[str]:
-        distinct, places = np.unique(ids, return_inverse=True)
-        return np.array(base.concept_names(distinct), object)[places].tolist()
-
     return Meanings(
-        Named(base.term_names(term_ids), Ragged(ranking.terms.offsets, places.astype(np.int32))),
-        _rounded(ranking.term_scores),
-        concept_names(ranking.senses),
-        ranking.concepts,
-        concept_names(ranking.concepts.values),
-        _rounded(ranking.concept_scores),
+        _named(ranking.terms, base.term_names),
+        ranking.term_scores,
+        _named(Ragged(ranking.terms.offsets, ranking.senses), base.concept_names),
+        _named(ranking.concepts, base.concept_names),
+        ranking.concept_scores,
         base.version,
     )
 
 
 def analyse(posts: Sequence[Post], tokens: Tokens, meanings: Meanings) -> Analysis:
-    scored = meanings.concepts.split(list(zip(meanings.concept_names, meanings.concept_scores, strict=True)))
     return Analysis(
         [hash_text(post.text) for post in posts],
         tokens.fingerprints(),
@@ -57,9 +54,14 @@ def analyse(posts: Sequence[Post], tokens: Tokens, meanings: Meanings) -> Analys
         tokens.hashtags(),
         tokens.spellings(),
         meanings.terms,
-        _encoder.encode_lines(map(dict, scored)).decode().split("\n")[:-1],
+        meanings.concepts_json("{}", "?:?"),
     )
 
 
-def _rounded(scores: Array) -> list[float]:
-    return scores.astype(np.float64).round(4).tolist()
+def _named(ids: Ragged, names_of: Callable[[Array], list[str]]) -> Named:
+    distinct, places = np.unique(ids.values, return_inverse=True)
+    return Named(names_of(distinct), Ragged(ids.offsets, places.astype(np.int32)))
+
+
+def _names(named: Named) -> Field:
+    return Field(named.names, named.ids.values)

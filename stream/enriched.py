@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from ..model.batch import MicroBatch, clamp
 from ..model.identity import post_key
@@ -15,17 +15,6 @@ from .analysis import Meanings
 SCHEMA_VERSION = 1
 
 _encoder = msgspec.json.Encoder()
-
-
-class _Term(Struct, gc=False):
-    term: str
-    score: float
-    concept: str
-
-
-class _Concept(Struct, gc=False):
-    concept: str
-    score: float
 
 
 class _Upsert(Struct, tag="upsert", tag_field="op", gc=False):
@@ -40,8 +29,8 @@ class _Upsert(Struct, tag="upsert", tag_field="op", gc=False):
     author: str | None
     language: str | None
     hashtags: list[str]
-    terms: list[_Term]
-    concepts: list[_Concept]
+    terms: Raw
+    concepts: Raw
     model_version: int
     knowledge_version: str
     position: str
@@ -62,11 +51,8 @@ class Announcer:
 
     def __init__(self, batch: MicroBatch, meanings: Meanings, model_version: int) -> None:
         arrived_at = datetime.fromtimestamp(batch.arrived_at, UTC)
-        names = map(meanings.terms.names.__getitem__, meanings.terms.ids.values.tolist())
-        terms = meanings.terms.ids.split(list(map(_Term, names, meanings.term_scores, meanings.senses)))
-        concepts = meanings.concepts.split(
-            list(map(_Concept, meanings.concept_names, meanings.concept_scores))
-        )
+        terms = meanings.terms_json("[]", '{"term":?,"score":?,"concept":?}')
+        concepts = meanings.concepts_json("[]", '{"concept":?,"score":?}')
         hashtags = batch.analysis.hashtags.lists()
         self._records = [
             _Upsert(
@@ -81,8 +67,8 @@ class Announcer:
                 post.author,
                 post.language,
                 hashtags[row],
-                terms[row],
-                concepts[row],
+                Raw(terms[row]),
+                Raw(concepts[row]),
                 model_version,
                 meanings.knowledge_version,
                 post.position,

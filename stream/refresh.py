@@ -13,14 +13,13 @@ from sqlalchemy import Connection
 
 from ..model.embedding.embeddings import Embeddings
 from ..model.embedding.model import EmbeddingModel, Progress
-from ..model.embedding.neighbors import changed_lists
+from ..model.embedding.neighbors import changed_lists, lists_json
 from ..model.embedding.settings import EmbeddingSettings
 from ..model.embedding.table import Table
 from ..model.vectors import Vectors
 from ..state import changes, model_tables, versions
 from ..state.archive import StoredPosts
 from ..state.model_tables import Manifest
-from ..state.neighbor_json import encode_lists
 from ..state.status import has_changed
 from ..state.store import Store, read_head
 from ..state.versions import Lists, Version
@@ -128,4 +127,4 @@ class Refresher:
 def _lists(lists: Table, earlier: Table | None) -> Lists:
     hashtags, neighbors, scores = changed_lists(lists, earlier)
     dropped = None if earlier is None else np.setdiff1d(earlier.ids, lists.ids, assume_unique=True).tolist()
-    return Lists(hashtags.tolist(), encode_lists(lists.ids, neighbors, scores), dropped)
+    return Lists(hashtags.tolist(), lists_json(lists.ids, neighbors, scores), dropped)

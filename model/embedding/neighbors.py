@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ..json_rows import Field, json_rows, score_field
 from ..ragged import Array, Ragged
 from .cores import side_by_side
 from .network import matrix
@@ -19,6 +20,7 @@ _DEPTH = NEIGHBORS + 14
 """A list has spare entries, so that it seldom runs short when some of its hashtags move away."""
 
 _BLOCK = 256
+_JSON_BLOCK = 16_384
 _SMALLEST_TILE = 2048
 _MOST_TILES = 24
 
@@ -150,3 +152,15 @@ def changed_lists(lists: Table, earlier: Table | None) -> tuple[Array, Array, Ar
 
     changed = published(lists).since(published(earlier) if earlier else None)
     return changed.ids, *unpack(changed["keys"])
+
+
+def lists_json(hashtags: Array, neighbors: Array, scores: Array) -> list[str]:
+    """`[[id, score], ...]` for each row, without its places of id 0. `hashtags` are all ids, ascending."""
+    lists, every = [], hashtags.tolist()
+    for start in range(0, len(neighbors), _JSON_BLOCK):
+        rows = slice(start, start + _JSON_BLOCK)
+        taken = neighbors[rows] > 0
+        places = Ragged.from_lengths(taken.sum(axis=1), locate(hashtags, neighbors[rows][taken]))
+        fields = [Field(every, places.values), score_field(scores[rows][taken])]
+        lists += json_rows("[]", "[?,?]", fields, places.offsets)
+    return lists

@@ -8,8 +8,8 @@ from support.topics import Topics
 from tagtide.model.embedding import model as model_module
 from tagtide.model.embedding import neighbors
 from tagtide.model.embedding.model import EmbeddingModel
+from tagtide.model.embedding.neighbors import lists_json
 from tagtide.model.embedding.settings import NEIGHBORS, EmbeddingSettings
-from tagtide.state.neighbor_json import encode_lists
 
 
 def assert_exact(model):
@@ -56,5 +56,5 @@ def test_lists_that_were_skipped_are_made_by_the_next_refresh():
 
 def test_lists_are_written_as_plain_json():
     ids, scores = np.array([[2**31 - 1, 7], [7, 0], [0, 0]]), np.array([[1, 0.0001], [0.57, 0], [0, 0]])
-    found = encode_lists(np.array([7, 2**31 - 1]), ids, scores)
+    found = lists_json(np.array([7, 2**31 - 1]), ids, scores)
     assert list(map(json.loads, found)) == [[[2**31 - 1, 1], [7, 0.0001]], [[7, 0.57]], []]
