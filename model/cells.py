@@ -20,6 +20,12 @@ def _run_starts(keys: Array) -> Array:
     return changes.nonzero()[0]
 
 
+def distinct(values: Array) -> Array:
+    """As `np.unique`, whose hashing is many times slower than this sort."""
+    values = np.sort(values)
+    return values[_run_starts(values)]
+
+
 @dataclass(frozen=True, slots=True)
 class Cells:
     """Distinct keys in ascending order, each with an int64 value that is not zero."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from sqlalchemy import Connection, func, select
 
+from ..model.cells import distinct
 from ..model.embedding.table import locate
 from ..model.posts import PostIds
 from ..model.ragged import Array
@@ -42,7 +43,7 @@ class StoredPosts:
 
     def numbered(self, numbers: Array) -> PostIds:
         """Those of these posts that still exist, each once."""
-        numbers = np.unique(numbers)
+        numbers = distinct(numbers)
         chunks = (numbers[start : start + _CHUNK].tolist() for start in range(0, len(numbers), _CHUNK))
         return PostIds.concatenate(
             [

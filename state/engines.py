@@ -21,7 +21,6 @@ _MEANT_AS_URL = re.compile(r"://|^postgres(ql)?:|\b(password|dbname)=")
 
 _SQLITE_SETTINGS = (
     "synchronous = FULL",
-    "secure_delete = ON",  # a deleted post's text is overwritten, not just unlinked
     "temp_store = MEMORY",
     "wal_autocheckpoint = 16384",
     f"journal_size_limit = {LOG_BYTES}",

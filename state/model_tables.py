@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 from sqlalchemy import Connection, func, insert, select
 
+from ..model.cells import distinct
 from ..model.embedding.table import Column, Table
 from ..model.ragged import Array, Ragged
 from . import bulk
@@ -48,7 +49,7 @@ class StoredTables(Mapping[str, Table]):
             pieces = [_decode(_read(self._connection, p.version, p.name)) for p in self._manifest[name]]
             ids = pieces[0][0].ids
             for table, dropped in pieces[1:]:
-                ids = np.union1d(np.setdiff1d(ids, dropped, assume_unique=True), table.ids)
+                ids = distinct(np.concatenate([np.setdiff1d(ids, dropped, assume_unique=True), table.ids]))
             self._read[name] = pieces[0][0].patched(ids, *(table for table, _ in pieces[1:]))
         return self._read[name]
 
@@ -112,7 +113,7 @@ def sweep(store: Store, version: int, manifest: Manifest) -> None:
         ).all()
     useless = ((size, key) for *key, size in found if (key[0], key[1]) not in needed)
     for keys in _transactions(useless):
-        with store.write() as connection:
+        with store.write(wipe=False) as connection:
             columns = dict(zip(("version", "name", "chunk"), zip(*keys, strict=True), strict=True))
             bulk.delete_rows(connection, model_parts, columns)
 

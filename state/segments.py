@@ -3,12 +3,16 @@
 A relation is the sum of its live segments. Each batch appends one, and merges keep them few.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from enum import StrEnum
+from functools import partial
+from operator import call
 from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy.exc import NoResultFound
 
 from ..model.cells import Cells
 from ..model.ragged import Array
@@ -24,6 +28,8 @@ UNMERGED_BATCHES = 32
 
 _FEWEST_TO_MERGE = 8
 _BLOCKS_A_WRITE = 32
+
+Runner = Callable[[Callable[[], Any]], Any]
 
 
 class Relation(StrEnum):
@@ -68,36 +74,50 @@ def read_rows(connection: Connection, relation: Relation, rows: Sequence[int] | 
     return Cells.sum(parts)
 
 
-def merge(store: Store, relation: Relation) -> bool:
-    """Replace some segments by their sum, if that is due. Writers wait for no more than a few blocks."""
-    with store.read() as snapshot:
-        newest = read_head(snapshot).batch - UNMERGED_BATCHES
-        chosen = _due([segment for segment in _live(snapshot, relation) if segment.last_batch <= newest])
-        if not chosen:
-            return False
-        with store.write() as connection:
-            lock_head(connection)
-            unfinished = select(segments.c.id).where(segments.c.relation == relation.value, ~segments.c.live)
-            _drop(connection, connection.scalars(unfinished).all())
-            merged = _create(
-                connection, relation, chosen[0].first_batch, chosen[-1].last_batch, 0, live=False
-            )
-        size = 0
-        for cells in _regrouped(_sum(snapshot, chosen), _BLOCKS_A_WRITE * BLOCK_CELLS):
-            encoded = _blocks_of(merged, cells)
-            with store.write() as connection:
-                if not _all_exist(connection, [merged]):
-                    return False  # another worker has taken over
-                connection.execute(insert(blocks), encoded)
-            size += len(cells)
-    replaced = [segment.id for segment in chosen]
+def merge(store: Store, relation: Relation, run: Runner = call) -> bool:
+    """Replace some segments by their sum, if that is due. Writers wait for no more than a few blocks.
+
+    The adding up, which holds no lock, is handed to `run`.
+    """
+    with store.read() as connection:
+        newest = read_head(connection).batch - UNMERGED_BATCHES
+        chosen = _due([segment for segment in _live(connection, relation) if segment.last_batch <= newest])
+    if not chosen:
+        return False
     with store.write() as connection:
+        lock_head(connection)
+        unfinished = select(segments.c.id).where(segments.c.relation == relation.value, ~segments.c.live)
+        _drop(connection, connection.scalars(unfinished).all())
+        merged = _create(connection, relation, chosen[0].first_batch, chosen[-1].last_batch, 0, live=False)
+    if (size := _fill(store, merged, chosen, run)) is None:
+        return False
+    replaced = [segment.id for segment in chosen]
+    with store.write(wipe=False) as connection:
         lock_head(connection)
         if not _all_exist(connection, [merged, *replaced]):
             return False
         connection.execute(update(segments).where(segments.c.id == merged).values(live=True, cells=size))
         _drop(connection, replaced)
     return True
+
+
+def _fill(store: Store, merged: int, chosen: Sequence[Row[Any]], run: Runner) -> int | None:
+    """Write the sum of the chosen into `merged`. Returns its cells, or None if another worker took over.
+
+    Blocks never change, so they are read without a snapshot, which would make the database's log grow.
+    """
+    size = 0
+    with store.connect() as reading, suppress(NoResultFound):
+        groups = _regrouped(_sum(reading, chosen), _BLOCKS_A_WRITE * BLOCK_CELLS)
+        written = ((len(cells), _blocks_of(merged, cells)) for cells in groups)
+        while group := run(partial(next, written, None)):
+            with store.write() as connection:
+                if not _all_exist(connection, [merged]):
+                    return None
+                connection.execute(insert(blocks), group[1])
+            size += group[0]
+        return size
+    return None
 
 
 def _due(candidates: Sequence[Row[Any]]) -> Sequence[Row[Any]]:

@@ -42,12 +42,21 @@ class LogTrimmer:
     def __init__(self, store: Path) -> None:
         self._log = Path(f"{store}-wal")
         self._next_try = 0.0
+        self._copied: int | None = None
 
     def is_due(self) -> bool:
         return time.monotonic() >= self._next_try and self._size() > 2 * LOG_BYTES
 
     def trim(self, connection: Connection) -> None:
-        """Waits briefly for the readers that are under way. New ones are not in the way."""
+        """Waits briefly for the readers that are under way. New ones are not in the way.
+
+        The oldest reader limits how many pages can be copied out. While that stands still, none is awaited.
+        """
+        _, pages, copied = connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").one()
+        earlier, self._copied = self._copied, copied
+        if copied < pages and earlier in (None, copied):
+            return
+        self._copied = None
         connection.exec_driver_sql(f"PRAGMA busy_timeout = {_READER_WAIT_MS}")
         try:
             blocked = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()

@@ -63,14 +63,19 @@ class Store:
         )
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """One transaction, committed unless the block raises. `lock_head` orders it among other writers."""
+    def write(self, *, wipe: bool = True) -> Iterator[Connection]:
+        """One transaction, committed unless the block raises. `lock_head` orders it among other writers.
+
+        SQLite overwrites what it deletes. Without `wipe`, for large values that hold no text, it need not.
+        """
         begin = stalls.begin_watched_write() if self.shared else "BEGIN IMMEDIATE"
         with self._turn:
             if self._log and self._log.is_due():
                 with self._connect(self.writer) as connection:
                     self._log.trim(connection)
             with self._transaction(self.writer, begin) as connection:
+                if not self.shared:
+                    connection.exec_driver_sql(f"PRAGMA secure_delete = {'ON' if wipe else 'FAST'}")
                 yield connection
 
     def connect(self) -> AbstractContextManager[Connection]:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Table, delete, select
 
-from ..model.cells import Cells
-from ..model.ragged import Array, Named, Ragged
+from ..model.cells import Cells, distinct
+from ..model.ragged import Named, Ragged
 from . import bulk
 
 
@@ -44,7 +44,7 @@ class Vocabulary:
 
     def add(self, counts: Mapping[str, Cells], fixed: Mapping[str, Cells] = {}) -> None:
         """Add to the columns in `counts`, and give new rows those in `fixed`. A name out of use is erased."""
-        ids: Array = np.unique(np.concatenate([cells.keys for cells in counts.values()]))
+        ids = distinct(np.concatenate([cells.keys for cells in counts.values()]))
         listed = ids.tolist()
         columns: dict[str, list[Any]] = {"id": listed, "name": [self._new.get(i, "") for i in listed]}
         columns |= {name: cells.at(ids).tolist() for name, cells in {**counts, **fixed}.items()}

@@ -75,7 +75,7 @@ def giving_way(action: Callable[[], Result]) -> Result:
                 os.nice(_NICENESS)
         return action()
 
-    return started(run, "training").result()
+    return started(run, "low priority").result()
 
 
 class Job:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from sqlalchemy import Connection
 
-from ..model.cells import Cells, pack
+from ..model.cells import Cells, distinct, pack
 from ..model.concepts.conceptualizer import Conceptualizer
 from ..model.concepts.settings import RankingSettings
 from ..model.concepts.topics import WordTopics
@@ -88,7 +88,7 @@ class LiveConcepts:
     def _look_up(self, connection: Connection, conceptualizer: Conceptualizer, ids: Array) -> Array:
         if (short := int(ids.max()) + 1 - len(self._base_ids)) > 0:
             self._base_ids = np.concatenate([self._base_ids, np.full(short, _NOT_LOOKED_UP)])
-        if len(new := np.unique(ids[self._base_ids[ids] == _NOT_LOOKED_UP])):
+        if len(new := distinct(ids[self._base_ids[ids] == _NOT_LOOKED_UP])):
             names = names_of(connection, schema.terms, new.tolist())
             self._base_ids[new] = -1
             self._base_ids[list(names)] = conceptualizer.base.term_ids(list(names.values()))

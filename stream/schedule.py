@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from operator import call
 from typing import Protocol
 
 from ..model.embedding.settings import EmbeddingSettings
@@ -19,7 +20,7 @@ from ..state.leases import Lease
 from ..state.status import latest_model, model_version
 from ..state.store import Store, read_head
 from ..state.versions import load_vectors
-from .background import Job, started
+from .background import Job, giving_way, started
 from .drift import DriftWatch
 from .refresh import Refresher
 
@@ -67,9 +68,9 @@ def stored_model(store: Store, known: Model = (0, None)) -> Model:
         return known if version == known[0] else (version, load_vectors(connection, "word"))
 
 
-def merge_segments(store: Store) -> None:
+def merge_segments(store: Store, run: segments.Runner = call) -> None:
     for relation in segments.Relation:
-        segments.merge(store, relation)
+        segments.merge(store, relation, run)
 
 
 class TimedSchedule:
@@ -141,7 +142,7 @@ class TimedSchedule:
 
     def _merge(self) -> None:
         if self._merging:
-            merge_segments(self._store)
+            merge_segments(self._store, giving_way)
 
     def _refresh_if_due(self) -> None:
         waited = time.monotonic() - self._started_at

@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..cells import pack
+from ..cells import distinct, pack
 from ..posts import PostIds
 from ..ragged import Array, Ragged
 from .settings import EmbeddingSettings
@@ -90,7 +90,7 @@ class Windows:
         untagged = ((posts.hashtags.lengths == 0) & (posts.words.lengths > 0)).nonzero()[0]
         hashtags = np.concatenate([np.full(len(untagged), UNTAGGED), posts.hashtags.values])
         rows = np.concatenate([untagged, posts.hashtags.rows]) + len(self.posts)
-        ids = np.union1d(self.ids, hashtags)
+        ids = distinct(np.concatenate([self.ids, hashtags]))
         old, owners = ids.searchsorted(self.ids), locate(ids, hashtags)
         uses, fresh, lengths = (
             np.bincount(owners, minlength=len(ids)),
@@ -110,13 +110,15 @@ class Windows:
         uses[changed] = archive.uses(self.ids[changed])
         # A window that is short only because its texts repeat has few fresh places, and is left alone.
         lengths = self.members.lengths
-        emptied = (2 * lengths < np.minimum(uses, settings.hashtag_window)) & (self.fresh > lengths)
+        full, tagged = settings.hashtag_window, lengths[self.ids != UNTAGGED]
+        if tagged.sum() > settings.max_held_posts:  # so is one that is as long as any may stay
+            full = _longest(tagged, settings.max_held_posts)
+        emptied = (2 * lengths < np.minimum(uses, full)) & (self.fresh > lengths)
         short = (uses >= settings.min_count) & ((uses > self.uses) | emptied) & (self.ids != UNTAGGED)
         if not short.any():
             return self
         found = archive.latest(self.ids[short], 2 * settings.hashtag_window)
-        both = PostIds.concatenate([self.posts, found])
-        posts = both.take(np.unique(both.numbers, return_index=True)[1])
+        posts = _joined(self.posts, found.take((locate(self.posts.numbers, found.numbers) < 0).nonzero()[0]))
         members = self.members.through(locate(posts.numbers, self.posts.numbers).astype(np.int32))
         owners = locate(self.ids[short], found.hashtags.values)
         rows = locate(posts.numbers, found.numbers)[found.hashtags.rows]
@@ -147,7 +149,7 @@ class Windows:
 
     def _entering(self, owners: Array, rows: Array, settings: EmbeddingSettings) -> "Windows":
         """Put each of `rows` into its owner's window, where only the latest post of a text stays."""
-        touched = np.unique(owners)
+        touched = distinct(owners)
         old = self.members.take(touched)
         places = np.concatenate([pack(touched[old.rows], old.values), pack(owners, rows)])
         places.sort()
@@ -205,3 +207,17 @@ def _only(posts: PostIds, keep: Array) -> PostIds:
         for ids in (posts.words, posts.hashtags)
     )
     return PostIds(posts.numbers[keep], posts.fingerprints[keep], words, hashtags)
+
+
+def _joined(posts: PostIds, few: PostIds) -> PostIds:
+    """Both, in the order of their numbers, with little scratch memory."""
+    places = posts.numbers.searchsorted(few.numbers)
+    words, hashtags = (
+        Ragged.from_lengths(
+            np.insert(old.lengths, places, new.lengths),
+            np.insert(old.values, old.offsets[places].repeat(new.lengths), new.values),
+        )
+        for old, new in ((posts.words, few.words), (posts.hashtags, few.hashtags))
+    )
+    numbers = np.insert(posts.numbers, places, few.numbers)
+    return PostIds(numbers, np.insert(posts.fingerprints, places, few.fingerprints), words, hashtags)

@@ -5,6 +5,8 @@ import threading
 import time
 from pathlib import Path
 
+from sqlalchemy import event
+
 from support.recount import query
 from support.workers import append, counts_of, ids_in, status_of, until
 from tagtide.model.embedding.settings import EmbeddingSettings
@@ -89,10 +91,29 @@ def test_the_log_stays_short_although_somebody_is_always_reading(store, monkeypa
             with store.write() as connection:
                 connection.exec_driver_sql("REPLACE INTO removals VALUES (1, randomblob(500000))")
             sizes.append(Path(f"{store.name}-wal").stat().st_size)
+            time.sleep(0.02)
     finally:
         done.set()
         reader.join()
-    assert max(sizes) < 4 << 20
+    assert max(sizes) < 8 << 20  # of 40 MB written
+
+
+def test_writers_do_not_wait_for_one_long_reader(store, monkeypatch):
+    monkeypatch.setattr(stalls, "LOG_BYTES", 1 << 20)
+    statements = []
+    event.listen(store.writer, "before_cursor_execute", lambda *given: statements.append(given[2]))
+
+    def write():
+        with store.write() as connection:
+            connection.exec_driver_sql("REPLACE INTO removals VALUES (1, randomblob(500000))")
+
+    with store.read() as snapshot:
+        snapshot.exec_driver_sql("SELECT * FROM head").all()
+        for _ in range(10):
+            write()
+    assert "PRAGMA wal_checkpoint(TRUNCATE)" not in statements
+    write()
+    assert Path(f"{store.name}-wal").stat().st_size < 2 << 20
 
 
 def test_the_daemon_expires_posts_and_tells_its_sink(fleet, new_location, feed, lines):
