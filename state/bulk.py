@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Integer, LargeBinary, Table, T
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.types import ARRAY, BigInteger
 
-_ROWS_A_STATEMENT = (1024, 32, 1)  # a few sizes, so that SQLite keeps their statements compiled
+_ROWS_A_STATEMENT = (1024, 256, 64, 16, 4, 1)  # a few sizes, so that SQLite keeps their statements compiled
 
 
 def insert(

@@ -61,7 +61,9 @@ def connect(url: URL, cache_bytes: int = _READER_CACHE_BYTES) -> Engine:
     if url.get_backend_name() == "sqlite":
         if url.database in (None, "", ":memory:"):
             raise TagtideError("a SQLite store has to be a file: give its path")
-        engine = create_engine(url, connect_args={"timeout": LOCK_WAIT_SECONDS}, **common)
+        engine = create_engine(
+            url, connect_args={"timeout": LOCK_WAIT_SECONDS, "cached_statements": 256}, **common
+        )
         event.listen(engine, "connect", partial(_configure_sqlite, cache_bytes))
         return engine
     defaults = {

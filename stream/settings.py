@@ -44,7 +44,7 @@ class DaemonSettings:
     retain: str | None = field(
         default=None, metadata={"help": "Expire posts this long after their arrival, such as 30d."}
     )
-    batch_size: int = field(default=10_000, metadata={"help": "The most records in one transaction."})
+    batch_size: int = field(default=20_000, metadata={"help": "The most records in one transaction."})
     batch_wait: str = field(default="200ms", metadata={"help": "The longest wait for a batch to fill."})
 
     def __post_init__(self) -> None:
