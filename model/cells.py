@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from .kernel import kernel
 from .ragged import Array
 
 
@@ -56,14 +57,19 @@ class Cells:
         return cls(keys[starts[sums != 0]], sums[sums != 0])
 
     @staticmethod
+    def concatenate(parts: Sequence["Cells"]) -> "Cells":
+        """Of parts whose keys follow one another."""
+        if len(parts) <= 1:
+            return parts[0] if parts else Cells.empty()
+        return Cells(np.concatenate([p.keys for p in parts]), np.concatenate([p.values for p in parts]))
+
+    @staticmethod
     def sum(parts: Sequence["Cells"]) -> "Cells":
         parts = [part for part in parts if len(part)]
         if len(parts) <= 1:
-            return parts[0] if parts else Cells.empty()
-        from .merging import add_sorted  # numba is slow to import, and most questions add nothing up
-
+            return Cells.concatenate(parts)
         first, second = Cells.sum(parts[: len(parts) // 2]), Cells.sum(parts[len(parts) // 2 :])
-        return Cells(*add_sorted(first.keys, first.values, second.keys, second.values))
+        return Cells(*_add(first.keys, first.values, second.keys, second.values))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -99,3 +105,21 @@ class Cells:
             return np.zeros(len(keys), np.int64)
         places = self.keys.searchsorted(keys).clip(max=len(self) - 1)
         return np.where(self.keys[places] == keys, self.values[places], 0)
+
+
+@kernel
+def _add(keys: Array, values: Array, other_keys: Array, other_values: Array) -> tuple[Array, Array]:
+    """The keys of either with the sums of their values, without those that come to zero."""
+    room = len(keys) + len(other_keys)
+    merged, sums = np.empty(room, np.int64), np.empty(room, np.int64)
+    i = j = size = 0
+    while i < len(keys) and j < len(other_keys):  # with no branch, since none could be predicted
+        first, second = keys[i] <= other_keys[j], other_keys[j] <= keys[i]
+        merged[size] = min(keys[i], other_keys[j])
+        sums[size] = total = first * values[i] + second * other_values[j]
+        i, j, size = i + first, j + second, size + (total != 0)
+    for at in range(i, len(keys)):
+        merged[size], sums[size], size = keys[at], values[at], size + 1
+    for at in range(j, len(other_keys)):
+        merged[size], sums[size], size = other_keys[at], other_values[at], size + 1
+    return merged[:size], sums[:size]

@@ -4,15 +4,13 @@ A relation is the sum of its live segments. Each batch appends one, and merges k
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from enum import StrEnum
 from functools import partial
 from operator import call
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, Row, delete, insert, select, update
-from sqlalchemy.exc import NoResultFound
+from sqlalchemy import Connection, Integer, Row, bindparam, delete, insert, select, update
 
 from ..model.cells import Cells
 from ..model.ragged import Array
@@ -28,6 +26,14 @@ UNMERGED_BATCHES = 32
 
 _FEWEST_TO_MERGE = 8
 _BLOCKS_A_WRITE = 32
+_BLOCKS_HELD = 64
+
+_NEXT_BLOCKS = (
+    select(blocks.c.data)
+    .where(blocks.c.segment == bindparam("segment"), blocks.c.first_key >= bindparam("key"))
+    .order_by(blocks.c.first_key)
+    .limit(bindparam("count", type_=Integer))
+)
 
 Runner = Callable[[Callable[[], Any]], Any]
 
@@ -69,7 +75,7 @@ def read_rows(connection: Connection, relation: Relation, rows: Sequence[int] | 
     parts = []
     for segment, first_key, last_key in extents:
         if rows.searchsorted(first_key >> 32) < rows.searchsorted(last_key >> 32, "right"):
-            cells = _read_block(connection, segment, first_key)
+            cells = _read_blocks(connection, segment, first_key, 1)
             parts.append(cells[np.isin(cells.rows, rows)])
     return Cells.sum(parts)
 
@@ -104,10 +110,11 @@ def merge(store: Store, relation: Relation, run: Runner = call) -> bool:
 def _fill(store: Store, merged: int, chosen: Sequence[Row[Any]], run: Runner) -> int | None:
     """Write the sum of the chosen into `merged`. Returns its cells, or None if another worker took over.
 
-    Blocks never change, so they are read without a snapshot, which would make the database's log grow.
+    Blocks are read without a snapshot, which would make the database's log grow. They never change, and
+    should their segment go meanwhile, `merge` notices.
     """
     size = 0
-    with store.connect() as reading, suppress(NoResultFound):
+    with store.connect() as reading:
         groups = _regrouped(_sum(reading, chosen), _BLOCKS_A_WRITE * BLOCK_CELLS)
         written = ((len(cells), _blocks_of(merged, cells)) for cells in groups)
         while group := run(partial(next, written, None)):
@@ -116,8 +123,7 @@ def _fill(store: Store, merged: int, chosen: Sequence[Row[Any]], run: Runner) ->
                     return None
                 connection.execute(insert(blocks), group[1])
             size += group[0]
-        return size
-    return None
+    return size
 
 
 def _due(candidates: Sequence[Row[Any]]) -> Sequence[Row[Any]]:
@@ -166,20 +172,23 @@ def _blocks_of(segment: int, cells: Cells) -> list[dict[str, Any]]:
     ]
 
 
-def _read_block(connection: Connection, segment: int, first_key: int) -> Cells:
-    block = select(blocks.c.data).where(blocks.c.segment == segment, blocks.c.first_key == first_key)
-    return decode_cells(connection.execute(block).scalar_one())
+def _read_blocks(connection: Connection, segment: int, key: int, count: int) -> Cells:
+    """So many blocks of a segment, from the first that starts at or after `key`."""
+    found = connection.scalars(_NEXT_BLOCKS, {"segment": segment, "key": key, "count": count}).all()
+    return Cells.concatenate(list(map(decode_cells, found)))
 
 
-def _read_blocks(connection: Connection, segment: int) -> Iterator[Cells]:
-    keys = select(blocks.c.first_key).where(blocks.c.segment == segment).order_by(blocks.c.first_key)
-    for first_key in connection.scalars(keys).all():
-        yield _read_block(connection, segment, first_key)
+def _read_segment(connection: Connection, segment: int, count: int) -> Iterator[Cells]:
+    key = 0
+    while len(cells := _read_blocks(connection, segment, key, count)):
+        yield cells
+        key = int(cells.keys[-1]) + 1
 
 
 def _sum(connection: Connection, chosen: Sequence[Row[Any]]) -> Iterator[Cells]:
-    """A k-way merge that holds one block of each segment."""
-    readers = [(_read_blocks(connection, segment.id), Cells.empty()) for segment in chosen]
+    """A k-way merge that holds a few blocks of each segment."""
+    count = min(max(_BLOCKS_HELD // max(len(chosen), 1), 1), 8)
+    readers = [(_read_segment(connection, segment.id, count), Cells.empty()) for segment in chosen]
     while True:
         refilled = ((rest, held if len(held) else next(rest, held)) for rest, held in readers)
         readers = [(rest, held) for rest, held in refilled if len(held)]
@@ -198,7 +207,7 @@ def _regrouped(pieces: Iterator[Cells], size: int) -> Iterator[Cells]:
     for piece in pieces:
         group.append(piece)
         if sum(map(len, group)) >= size:
-            yield Cells.sum(group)
+            yield Cells.concatenate(group)
             group = []
     if group:
-        yield Cells.sum(group)
+        yield Cells.concatenate(group)

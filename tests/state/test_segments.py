@@ -1,6 +1,8 @@
 from collections import Counter
 
+import msgspec
 import numpy as np
+import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import update
@@ -27,6 +29,23 @@ def as_dict(pieces):
 def test_arrays_come_back_as_they_went_in(arrays):
     encoded = codec.encode_arrays([np.array(array, np.int64) for array in arrays])
     assert [array.tolist() for array in codec.decode_arrays(encoded)] == arrays
+
+
+@given(st.lists(int64 | st.integers(-(2**15) - 1, 2**15)) | st.lists(st.integers(-129, 128)))
+def test_arrays_are_stored_as_planes_of_the_narrowest_type(values):
+    width = next(w for w in (1, 2, 4, 8) if all(-(256**w) <= 2 * value < 256**w for value in values))
+    planes = np.array(values, f"<i{width}").view(np.uint8).reshape(-1, width).T
+    [(found, packed)] = msgspec.msgpack.decode(codec.encode_arrays([np.array(values, np.int64)]))
+    assert (found, zstandard.decompress(packed)) == (width, planes.tobytes())
+
+
+@given(st.lists(st.dictionaries(st.integers(0, 20), st.integers(-2, 2).filter(bool))))
+def test_cells_add_up_and_zeros_go(parts):
+    total = Counter()
+    for part in parts:
+        total.update(part)
+    found = Cells.sum([Cells.gather(np.array(list(p), int), np.array(list(p.values()), int)) for p in parts])
+    assert list(as_dict([found]).items()) == sorted(item for item in total.items() if item[1])
 
 
 @given(st.dictionaries(st.tuples(ids, ids), int64.filter(bool), min_size=1))
@@ -66,6 +85,25 @@ def test_merges_keep_the_sum_and_bound_the_number_of_segments(any_store, monkeyp
         assert rows == {key: value for key, value in expected.items() if key >> 32 in (3, 17)}
         assert segments.changes(connection, RELATION, 2) is None
         assert as_dict(segments.changes(connection, RELATION, 149))
+
+
+def test_a_merge_that_another_worker_overtakes_changes_nothing(any_store, monkeypatch):
+    monkeypatch.setattr(segments, "BLOCK_CELLS", 2)
+    monkeypatch.setattr(segments, "_BLOCKS_A_WRITE", 2)
+    expected, steps = Counter(), []
+    with monkeypatch.context() as patch:
+        patch.setattr(segments, "merge", lambda *_: False)
+        append_batches(any_store, range(1, 45), np.random.default_rng(2), expected)
+
+    def overtaken(step):
+        steps.append(step)
+        if len(steps) == 2:
+            assert segments.merge(any_store, RELATION)
+        return step()
+
+    assert not segments.merge(any_store, RELATION, overtaken)
+    with any_store.read() as connection:
+        assert as_dict(segments.scan(connection, RELATION)) == {k: v for k, v in expected.items() if v}
 
 
 def test_a_merge_that_dies_changes_nothing_and_is_cleared_away(store, monkeypatch):
