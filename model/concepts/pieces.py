@@ -57,12 +57,15 @@ _TAG_PARTS = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 class Pieces:
     """The pieces of every form of one lexicon, worked out once."""
 
-    def __init__(self, base: KnowledgeBase, lexicon: Lexicon) -> None:
+    def __init__(self, base: KnowledgeBase, lexicon: Lexicon, earlier: "Pieces | None" = None) -> None:
         self.lexicon = lexicon
         self._base = base
         self._records = Column(PIECE)
         self._offsets = Column(np.int64)
         self._offsets.extend([0])
+        if earlier is not None:
+            self._offsets.extend(earlier._offsets.values[1 : lexicon.shared_with(earlier.lexicon) + 1])
+            self._records.extend(earlier._records.values[: self._offsets.values[-1]])
 
     def table(self) -> Ragged:
         """A row of `PIECE` records for each form."""

@@ -52,7 +52,7 @@ class Segmenter:
 
     def segment(self, tokens: Tokens) -> Segments:
         if self._pieces is None or self._pieces.lexicon is not tokens.lexicon:
-            self._pieces = Pieces(self._base, tokens.lexicon)
+            self._pieces = Pieces(self._base, tokens.lexicon, self._pieces)
         table, forms, base = self._pieces.table(), tokens.forms, self._base
         pieces = Ragged(*_pieces_of(forms.offsets, forms.values, table.offsets))
         matches, offsets = np.empty(len(pieces.values), MATCH), np.zeros(len(forms) + 1, np.int64)

@@ -1,6 +1,8 @@
 """The table of every form that a tokenizer has met, so that each is analysed once."""
 
+import sys
 from collections.abc import Callable, Hashable, Sequence
+from copy import copy, deepcopy
 from hashlib import blake2b
 from importlib.resources import files
 from typing import Any
@@ -54,6 +56,19 @@ class Lexicon:
         self._hashtag_ids: dict[str, int] = {}
         self._columns: dict[Hashable, Column] = {}
         self._stem = Stemmer.Stemmer("english", 0).stemWord
+        self._lineage = {object(): sys.maxsize}  # itself and its originals, and the forms it has of each
+
+    def __deepcopy__(self, _memo: object) -> "Lexicon":
+        """Its names are shared, since they never change."""
+        twin = copy(self)
+        vars(twin).update({key: copy(part) for key, part in vars(self).items() if type(part) in (list, dict)})
+        twin._columns = deepcopy(self._columns)
+        twin._lineage = {object(): sys.maxsize} | {key: min(n, len(self)) for key, n in self._lineage.items()}
+        return twin
+
+    def shared_with(self, other: "Lexicon") -> int:
+        """How many first forms two lexicons have in common, for having been copied from the same."""
+        return max(min(forms, other._lineage.get(key, 0)) for key, forms in self._lineage.items())
 
     def __len__(self) -> int:
         return len(self.spellings)
@@ -88,10 +103,6 @@ class Lexicon:
         elif len(column.values) < len(self):
             column.extend(compute(range(len(column.values), len(self))))
         return column.values
-
-    def forget(self, key: Hashable) -> None:
-        """Drop a column whose entries no longer hold."""
-        self._columns.pop(key, None)
 
     def kind_column(self) -> Array:
         return self.column("kind", lambda new: self.kinds[new.start : new.stop], np.uint8)

@@ -1,6 +1,7 @@
 """Tokenises a batch of texts at the cost of one dictionary look-up for each space-separated chunk."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,7 @@ RULES_VERSION = 1
 """Goes up when the same text would give other words or hashtags."""
 
 MAX_REMEMBERED = 1_000_000
-"""Past this many tokens in the chunks that it remembers, the tokenizer starts again with an empty lexicon."""
+"""Past this many tokens in the chunks that it remembers, the tokenizer goes back to the first third."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,38 +63,46 @@ class Tokenizer:
     """
 
     def __init__(self) -> None:
-        self._start_afresh()
+        self._memory = _Memory()
+        self._early: _Memory | None = None  # the common chunks are among the first to be met
 
     def tokenize(self, texts: Sequence[str], declared: Sequence[tuple[str, ...]] = ()) -> Tokens:
         """`declared` gives each text the hashtags that its source lists beside it."""
-        if max(len(self._forms.values), len(self._lexicon), self._chunks.size // 32) > MAX_REMEMBERED:
-            self._start_afresh()
+        size = self._memory.size
+        if self._early is None and size > MAX_REMEMBERED // 3:
+            self._early = deepcopy(self._memory) if size <= MAX_REMEMBERED // 2 else _Memory()
+        if self._early is not None and size > MAX_REMEMBERED:
+            self._memory = deepcopy(self._early)
+        memory = self._memory
+        forms = memory.forms_of(texts)
+        return Tokens(memory.lexicon, memory.with_declared(forms, declared) if any(declared) else forms)
+
+
+class _Memory:
+    """The chunks met so far, and the forms of each."""
+
+    def __init__(self) -> None:
+        self.lexicon = Lexicon()
+        self._chunks = ChunkTable()
+        self._end = self.lexicon.form((Kind.END, ""))
+        self._forms, self._offsets = Column(np.int32), Column(np.int64)
+        self._forms.extend([self._end])  # those of a URL
+        self._offsets.extend([0, 1])
+
+    @property
+    def size(self) -> int:
+        return max(len(self._forms.values), len(self.lexicon), self._chunks.size // 32)
+
+    def forms_of(self, texts: Sequence[str]) -> Ragged:
         chunks, new = self._chunks.number(texts)
         if new:
             self._learn(new)
         forms = Ragged(self._offsets.values, self._forms.values).take(chunks.values)
-        forms = Ragged(forms.offsets[chunks.offsets], forms.values)
-        return Tokens(self._lexicon, self._with_declared(forms, declared) if any(declared) else forms)
+        return Ragged(forms.offsets[chunks.offsets], forms.values)
 
-    def _start_afresh(self) -> None:
-        self._chunks = ChunkTable()
-        self._lexicon = Lexicon()
-        self._end = self._lexicon.form((Kind.END, ""))
-        self._forms, self._offsets = Column(np.int32), Column(np.int64)  # the forms of each chunk
-        self._forms.extend([self._end])  # those of a URL
-        self._offsets.extend([0, 1])
-
-    def _learn(self, chunks: list[str]) -> None:
-        form, forms, ends = self._lexicon.form, [], []
-        for chunk in chunks:
-            forms += map(form, scan(chunk))
-            ends.append(len(forms))
-        self._offsets.extend(np.array(ends) + len(self._forms.values))
-        self._forms.extend(forms)
-
-    def _with_declared(self, forms: Ragged, declared: Sequence[tuple[str, ...]]) -> Ragged:
+    def with_declared(self, forms: Ragged, declared: Sequence[tuple[str, ...]]) -> Ragged:
         """Each declared hashtag follows its text as a sentence of its own."""
-        form = self._lexicon.form
+        form = self.lexicon.form
         added = Ragged.from_lists(
             [
                 [f for tag in tags for f in (self._end, form((Kind.HASHTAG, tag[:MAX_TOKEN_LENGTH])))]
@@ -102,3 +111,11 @@ class Tokenizer:
         )
         values = np.insert(forms.values, forms.offsets[1:].repeat(added.lengths), added.values)
         return Ragged(forms.offsets + added.offsets, values)
+
+    def _learn(self, chunks: list[str]) -> None:
+        form, forms, ends = self.lexicon.form, [], []
+        for chunk in chunks:
+            forms += map(form, scan(chunk))
+            ends.append(len(forms))
+        self._offsets.extend(np.array(ends) + len(self._forms.values))
+        self._forms.extend(forms)

@@ -13,6 +13,7 @@ from tagtide.model.concepts.topics import WordTopics
 from tagtide.model.knowledge.base import KnowledgeBase
 from tagtide.model.knowledge.english import english
 from tagtide.model.knowledge.keys import find_all, phrase_keys
+from tagtide.model.text import tokenizer
 from tagtide.model.text.lexicon import hash64
 from tagtide.model.text.tokenizer import Tokenizer
 from tagtide.model.vectors import Vectors, unit
@@ -166,3 +167,20 @@ def test_texts_on_one_subject_lie_together_though_they_share_no_word():
     rows = unit(represent(Conceptualizer(BASE), Tokenizer().tokenize(texts)))
     assert (rows[:4] @ rows[:4].T - 2 * np.eye(4)).argmax(axis=1).tolist() == [1, 0, 3, 2]
     assert np.isfinite(rows).all()
+
+
+def test_a_tokenizer_that_forgets_ranks_as_a_new_one_does(monkeypatch):
+    monkeypatch.setattr(tokenizer, "MAX_REMEMBERED", 150)
+    names = [name for name in BASE.term_names(np.arange(0, len(BASE), 50)) if name.isalpha()]
+    shared, conceptualizer, lexicons = Tokenizer(), Conceptualizer(BASE), []
+    for start in range(0, 400, 10):
+        texts = [f"The {name}s of #Big{name.title()} eat an apple" for name in names[start : start + 10]]
+        tokens, fresh = shared.tokenize(texts), Tokenizer().tokenize(texts)
+        found, expected = conceptualizer.rank(tokens), Conceptualizer(BASE).rank(fresh)
+        assert found.senses.tolist() == expected.senses.tolist()
+        assert found.term_scores.tolist() == expected.term_scores.tolist()
+        assert tokens.fingerprints().tolist() == fresh.fingerprints().tolist()
+        lexicons.append(tokens.lexicon)
+    assert max(map(len, lexicons)) < 200
+    assert lexicons[-1] is not lexicons[0]
+    assert lexicons[-1].shared_with(lexicons[0]) > 30

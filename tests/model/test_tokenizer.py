@@ -34,7 +34,7 @@ def named(tokens):
     return [token for token in tokens if token[1]]
 
 
-@given(st.lists(st.lists(texts, max_size=5), max_size=4), st.sampled_from([3, 1000]))
+@given(st.lists(st.lists(texts, max_size=5), max_size=4), st.sampled_from([3, 30, 1000]))
 def test_what_was_seen_before_changes_no_result(batches, remembered):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(tokenizer, "MAX_REMEMBERED", remembered)
