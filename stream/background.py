@@ -17,7 +17,7 @@ log = logging.getLogger("tagtide")
 Result = TypeVar("Result")
 
 LONGEST_PAUSE_SECONDS = 5.0
-_NICENESS = int(os.environ.get("NICE", 12))
+_NICENESS = 12
 
 
 def _pauses() -> Iterator[float]:

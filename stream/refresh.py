@@ -20,10 +20,10 @@ from ..model.vectors import Vectors
 from ..state import changes, model_tables, versions
 from ..state.archive import StoredPosts
 from ..state.model_tables import Manifest
+from ..state.segments import Runner
 from ..state.status import has_changed
 from ..state.store import Store, read_head
 from ..state.versions import Lists, Version
-from .background import giving_way
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,13 +36,9 @@ class _Published:
 class Refresher:
     """Keeps the model in memory between refreshes. The store is the authority; memory only saves reading."""
 
-    def __init__(
-        self, store: Store, settings: EmbeddingSettings | None = None, *, yielding: bool = False
-    ) -> None:
-        """If `yielding`, training gives way to other threads when cores are short."""
+    def __init__(self, store: Store, settings: EmbeddingSettings | None = None) -> None:
         self.settings = settings or EmbeddingSettings()
         self._store = store
-        self._run = giving_way if yielding else call
         self._published: _Published | None = None
 
     @property
@@ -60,12 +56,13 @@ class Refresher:
                 return versions.named(connection, "word", published.model.word_vectors())
             return versions.load_vectors(connection, "word") if version else None
 
-    def prepare(self, neighbors: bool = True) -> Callable[[], int] | None:
+    def prepare(self, neighbors: bool = True, run: Runner = call) -> Callable[[], int] | None:
         """Take a snapshot of the store, and return the job that learns it; None if there is nothing new.
 
         The job may run in another thread, once, and one at a time. It returns the number of its version,
         or raises Unavailable if another worker published first. Without `neighbors` the version is cheaper,
-        and leaves the earlier lists standing until a refresh with them.
+        and leaves the earlier lists standing until a refresh with them. Reading and training, which hold no
+        lock, are handed to `run`.
         """
         with ExitStack() as opened:
             connection = opened.enter_context(self._store.read())
@@ -83,8 +80,9 @@ class Refresher:
                 model = copy(before.model) if before else EmbeddingModel(self.settings)
                 since = base.last_batch if base else 0
                 removed = [changes.removed_since(connection, since)] if base else []
-                model.read(changes.added_since(connection, since), removed, StoredPosts(connection))
-            self._run(partial(model.train, neighbors))
+                added = changes.added_since(connection, since)
+                run(partial(model.read, added, removed, StoredPosts(connection)))
+            run(partial(model.train, neighbors))
             return self._publish(model, before, version.number + 1 if version else 1, batch, started)
 
         return job

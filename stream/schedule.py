@@ -84,10 +84,11 @@ class TimedSchedule:
         self._store = store
         self._every = every
         self.reproducible = False
-        self._refresher = Refresher(store, settings, yielding=True)
+        self._refresher = Refresher(store, settings)
         self._drift: DriftWatch | None = None
         self._refresh_lease, self._merge_lease = Lease(store, "refresh"), Lease(store, "merge")
         self._merging = self._drifted = False
+        self._run: segments.Runner = call
         self.refreshes = Refreshes()
         self.model = stored_model(store)
         self._started_at = time.monotonic() - _model_age(store)  # of the last refresh
@@ -101,12 +102,14 @@ class TimedSchedule:
             job.start()
 
     def observe(self, added: PostIds) -> None:
+        self._run = giving_way
         if self.refreshes.leading and self._drift and len(added) and self._drift.observe(added):
             self._drifted = True
 
     def finish(self, stop: threading.Event | None = None) -> None:
         if self._every is None:
             return
+        self._run = call  # there is no ingestion left to give way to
         with self._store.connect() as connection:
             batch = read_head(connection).batch
 
@@ -142,7 +145,7 @@ class TimedSchedule:
 
     def _merge(self) -> None:
         if self._merging:
-            merge_segments(self._store, giving_way)
+            merge_segments(self._store, self._run)
 
     def _refresh_if_due(self) -> None:
         waited = time.monotonic() - self._started_at
@@ -159,7 +162,7 @@ class TimedSchedule:
         """Says whether there was anything to learn."""
         self._started_at, self._drifted = time.monotonic(), False
         try:
-            if (job := self._refresher.prepare()) is None:
+            if (job := self._refresher.prepare(run=self._run)) is None:
                 return False
             self.model = (job(), self._refresher.word_vectors())
         except Exception:
