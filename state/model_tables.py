@@ -114,7 +114,9 @@ def sweep(store: Store, version: int, manifest: Manifest) -> None:
     useless = ((size, key) for *key, size in found if (key[0], key[1]) not in needed)
     for keys in _transactions(useless):
         with store.write(wipe=False) as connection:
-            columns = dict(zip(("version", "name", "chunk"), zip(*keys, strict=True), strict=True))
+            columns: dict[str, Any] = dict(
+                zip(("version", "name", "chunk"), zip(*keys, strict=True), strict=True)
+            )
             bulk.delete_rows(connection, model_parts, columns)
 
 
