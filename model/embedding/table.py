@@ -96,11 +96,11 @@ class Table:
         if earlier is None or not len(earlier):
             return self
         before = locate(earlier.ids, self.ids)
-        changed = before < 0
+        changed, known = before < 0, self
         if not np.array_equal(earlier.ids, self.ids):
-            earlier = earlier.take(np.maximum(before, 0))
-        for name, column in self.columns.items():
-            changed |= _differ(column, earlier.columns[name])
+            earlier, known = earlier.take(before[~changed]), self.take((~changed).nonzero()[0])
+        for name, column in known.columns.items():
+            changed[before >= 0] |= _differ(column, earlier.columns[name])
         return self.take(changed.nonzero()[0])
 
     def is_finite(self) -> bool:
