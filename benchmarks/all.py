@@ -2,8 +2,8 @@
 
     TAGTIDE_DATA=... python benchmarks/all.py [small] [untuned] [congress] [tenfold]
 
-`small` is 1,000 tweets. `untuned` is the labelled sets joined, with their capitalised words made hashtags:
-text that no speed work looked at. `tenfold` is the soak's ten copies of congress, and needs 6 GB of disk.
+`small` is 1,000 tweets. `untuned` is every other set joined: two of tweets, and the labelled ones with their
+capitalised words made hashtags. `tenfold` is the soak's ten copies of congress, and needs 10 GB of disk.
 """
 
 import argparse
@@ -29,7 +29,10 @@ INPUTS = ("small", "untuned", "congress", "tenfold")
 
 
 def untuned_lines() -> Iterator[bytes]:
-    for path in sorted(Path(os.environ["TAGTIDE_DATA"], "labelled").glob("*.jsonl.gz")):
+    data = Path(os.environ["TAGTIDE_DATA"])
+    for name in ("seven_topics", "crisislex_t26"):
+        yield from gzip.decompress((data / "posts" / f"{name}.jsonl.gz").read_bytes()).splitlines()
+    for path in sorted((data / "labelled").glob("*.jsonl.gz")):
         with gzip.open(path) as file:
             for post in map(json.loads, file):
                 yield json.dumps(post | {"text": re.sub(r" ([A-Z]\w{3,})", r" #\1", post["text"])}).encode()
@@ -50,7 +53,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             file, db = Path(folder, f"{name}.jsonl"), Path(folder, "store.db")
             if name == "congress":
-                once = replay.compare(congress, db)
+                once, ratio = replay.compare(congress, db)
+                replay.judge(ratio)
                 streaming.measure(lines)
             elif name == "tenfold":
                 once = once or replay.replay(congress, Path(folder, "once.db"))
@@ -60,6 +64,7 @@ def main() -> None:
             else:
                 append(file, lines[-1000:] if name == "small" else untuned_lines())
                 replay.compare(file, db)
+                streaming.measure(file.read_bytes().splitlines(), seconds=0)
             features.measure(db)
 
 

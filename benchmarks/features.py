@@ -1,21 +1,24 @@
-"""Times every question through the command line, Python, HTTP and SQL, on a store that exists.
+"""Times every feature through the command line, Python, HTTP and SQL, on a store that exists.
 
     python benchmarks/features.py STORE.db
 
 A command is a whole process on its second run. The other three are the median of calls after the first, on
-an open store or connection. The floors are a bare import, an empty endpoint and `SELECT 1`.
+an open store or connection. The floors are a bare import, an empty endpoint and `SELECT 1`. The last
+rows add posts to the store.
 """
 
 import argparse
+import json
 import os
 import sqlite3
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 from http.client import HTTPConnection
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
@@ -28,14 +31,19 @@ from tagtide.app.http.server import serving
 TEXT = "Apple and Microsoft ask the Senate for help with vaccines and new schools"
 
 
+Command = Sequence[str | Path]
+
+
 class Feature(NamedTuple):
-    command: list[str]
+    command: Command | Callable[[], Command]
+    """A function where each run needs other arguments."""
     python: Callable[[], object] | None = None
-    http: str | None = None
+    http: str | tuple[str, Callable[[], bytes]] | None = None
+    """A path to get, or one to post a body to."""
     sql: str | None = None
 
 
-def features(tide: tagtide.Tagtide, folder: str) -> dict[str, Feature]:
+def questions(tide: tagtide.Tagtide, folder: str) -> dict[str, Feature]:
     tag, text = tide.complete("", 3)[-1].hashtag, quote(TEXT)
     at, nowhere = f"/v1/hashtags/{quote(tag)}", ["-o", os.devnull]
     concept = tide.hashtag_concepts(tag).concepts[0].concept
@@ -110,18 +118,49 @@ def features(tide: tagtide.Tagtide, folder: str) -> dict[str, Feature]:
     }
 
 
-def fetch(server: HTTPConnection, path: str) -> None:
-    server.request("GET", path)
+def changes(tide: tagtide.Tagtide, db: Path, folder: str) -> dict[str, Feature]:
+    with closing(sqlite3.connect(db)) as plain:
+        latest = plain.execute("SELECT id, text FROM posts ORDER BY number DESC LIMIT 1000").fetchall()
+    known, texts = zip(*latest, strict=True)
+    numbers, doomed = count(), count()
+
+    def posts() -> list[dict[str, str]]:
+        turn = next(numbers)
+        return [{"id": f"new{turn}-{n}", "text": f"{text} word{turn}"} for n, text in enumerate(texts)]
+
+    def saved() -> Path:
+        path = Path(folder, f"{next(numbers)}.jsonl")
+        path.write_text("".join(json.dumps(post) + "\n" for post in posts()))
+        return path
+
+    return {
+        "backup": Feature(lambda: ["backup", f"{folder}/{next(numbers)}.db"]),
+        "learn 1,000 posts, and refresh": Feature(
+            lambda: ["replay", saved()], lambda: (tide.learn(posts()), tide.refresh())
+        ),
+        "learn 1,000 posts": Feature(
+            lambda: ["run", saved(), "--until-end", "--refresh-every", "never"],
+            lambda: tide.learn(posts()),
+            ("/v1/records", lambda: json.dumps(posts()).encode()),
+        ),
+        "forget a post": Feature(
+            lambda: ["forget", known[next(doomed)]], lambda: tide.forget(known[next(doomed)])
+        ),
+    }
+
+
+def fetch(server: HTTPConnection, path: str, body: Callable[[], bytes] | None = None) -> None:
+    server.request("POST" if body else "GET", path, body and body(), {"Content-Type": "application/json"})
     answer = server.getresponse()
-    body = answer.read()
+    text = answer.read()
     if answer.status != 200:
-        raise RuntimeError(f"{path}: {body.decode()}")
+        raise RuntimeError(f"{path}: {text.decode()}")
 
 
 def measure(db: Path) -> None:
-    def row(name: str, command: list[str | Path], *calls: Callable[[], object] | None) -> float:
-        cost = process(command)
-        cost = min(cost, process(command, 4 if cost.wall < 1.5 else 1)) if cost.wall < 5 else cost
+    def row(name: str, command: Callable[[], Command], *calls: Callable[[], object] | None) -> float:
+        cost = process(command())
+        cost = min([cost, *(process(command()) for _ in range(4 if cost.wall < 1.5 else cost.wall < 5))])
         cells = [f"{call(action, 0.3) * 1000:,.2f}" if action else "" for action in calls]
         print(
             f"| {name} | {cost.wall:.2f} | {cost.cpu:.2f} | {cost.megabytes:,.0f} | {' | '.join(cells)} |",
@@ -134,13 +173,17 @@ def measure(db: Path) -> None:
     )
     with (
         tagtide.open(db) as tide,
-        serving(tide) as url,
+        serving(tide, refresh_seconds=None) as url,
         closing(sqlite3.connect(db)) as plain,
         tempfile.TemporaryDirectory() as folder,
     ):
 
-        def over_http(path: str | None) -> Callable[[], None] | None:
-            return partial(fetch, HTTPConnection(urlsplit(url).netloc), path) if path else None
+        def as_process(given: Command | Callable[[], Command]) -> Callable[[], Command]:
+            return lambda: [*TAGTIDE, *(given() if callable(given) else given), "--db", db]
+
+        def over_http(request: str | tuple[str, Callable[[], bytes]] | None) -> Callable[[], None] | None:
+            arguments = (request,) if isinstance(request, str) else request
+            return partial(fetch, HTTPConnection(urlsplit(url).netloc), *arguments) if arguments else None
 
         def in_sql(sql: str | None) -> Callable[[], object] | None:
             return (lambda: plain.execute(sql).fetchall()) if sql else None
@@ -150,18 +193,18 @@ def measure(db: Path) -> None:
             "concepts": ("import numba, sqlalchemy", None, None),
         }
         floor = {
-            name: row(f"`{code}`", [sys.executable, "-c", code], None, *rest)
+            name: row(f"`{code}`", [sys.executable, "-c", code].copy, None, *rest)
             for name, (code, *rest) in floors.items()
         }
         walls = {
             name: row(
                 name,
-                [*TAGTIDE, *each.command, "--db", db],
+                as_process(each.command),
                 each.python,
                 over_http(each.http),
                 in_sql(each.sql),
             )
-            for name, each in features(tide, folder).items()
+            for name, each in (questions(tide, folder) | changes(tide, db, folder)).items()
         }
     for name, seconds in floor.items():
         ratio = walls[name] / seconds

@@ -28,8 +28,8 @@ def replay(file: Path, db: Path) -> Cost:
     return process([*TAGTIDE, "replay", file, "--db", db])
 
 
-def compare(file: Path, db: Path) -> Cost:
-    """Leaves the store at `db`."""
+def compare(file: Path, db: Path) -> tuple[Cost, float]:
+    """The replay's cost, and its speed as a multiple of gensim's. Leaves the store at `db`."""
     ours = replay(file, db)
     sentences = [list(sentence) for sentence in load(file.name, [file], ReadOptions()).sentences()]
     peer = Word2Vec(sg=1, window=5, epochs=5, workers=2)
@@ -42,10 +42,11 @@ def compare(file: Path, db: Path) -> Cost:
     print(
         f"  gensim training  {wall:.2f} s wall, {cpu:.2f} s CPU; {len(sentences) / wall:,.0f} posts a second"
     )
-    verdict(
-        "replay beside gensim", f"{wall / ours.wall:.2f} times", f"{TARGET:.0f}", wall / ours.wall >= TARGET
-    )
-    return ours
+    return ours, wall / ours.wall
+
+
+def judge(ratio: float) -> None:
+    verdict("replay beside gensim", f"{ratio:.2f} times", f"{TARGET:.0f}", ratio >= TARGET)
 
 
 if __name__ == "__main__":
@@ -54,4 +55,4 @@ if __name__ == "__main__":
     describe_machine()
     compile_kernels()
     with tempfile.TemporaryDirectory() as folder:
-        compare(parser.parse_args().file, Path(folder, "store.db"))
+        judge(compare(parser.parse_args().file, Path(folder, "store.db"))[1])

@@ -17,7 +17,7 @@ from contextlib import suppress
 
 import confluent_kafka
 import numpy as np
-from timing import TAGTIDE, describe_machine, process, verdict
+from timing import TAGTIDE, describe_machine, process, so_far, verdict
 
 import tagtide
 from support.kafka import Cluster, open_cluster
@@ -112,6 +112,7 @@ def first_neighbours(kafka: Cluster, source: str, tide: tagtide.Tagtide, lines: 
 
 
 def measure(lines: list[bytes], seconds: float = 30) -> None:
+    """With 0 `seconds`, only the rates."""
     with tempfile.TemporaryDirectory() as folder, open_cluster() as kafka:
         source, out = kafka.create_topic(partitions=PARTITIONS), kafka.create_topic()
         kafka.produce(source, lines)
@@ -133,6 +134,9 @@ def measure(lines: list[bytes], seconds: float = 30) -> None:
                 daemon.stderr.readline()  # it has connected
                 rate = daemon_rate(tide, len(lines))
                 print(f"{len(lines):,} posts: tagtide {rate:,.0f} a second, the bare loop {bare:,.0f}")
+                print(f"  the daemon: {so_far(daemon.pid, len(lines) / rate)}", flush=True)
+                if not seconds:
+                    return
                 verdict("beside the bare loop", f"{rate / bare:.2f} of its rate", "1/3", 3 * rate >= bare)
                 verdict(
                     "beside Twitter's average", f"{rate / TWITTER_RATE:.2f} times", "1", rate >= TWITTER_RATE

@@ -34,17 +34,21 @@ class Cost(NamedTuple):
         return f"{self.wall:.2f} s wall, {self.cpu:.2f} s CPU, {self.megabytes:,.0f} MB"
 
 
-def process(command: Sequence[str | Path], rounds: int = 1) -> Cost:
-    """The quickest of some rounds. Its standard output is thrown away."""
-    costs = []
-    for _ in range(rounds):
-        with tempfile.NamedTemporaryFile("r") as report:
-            measured = [sys.executable, "-S", "-c", _MEASURE, report.name, *command]
-            ran = subprocess.run(measured, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-            if ran.returncode:
-                raise RuntimeError(ran.stderr.strip())
-            costs.append(Cost(*map(float, report.read().split())))
-    return min(costs)
+def process(command: Sequence[str | Path]) -> Cost:
+    """Its standard output is thrown away."""
+    with tempfile.NamedTemporaryFile("r") as report:
+        measured = [sys.executable, "-S", "-c", _MEASURE, report.name, *command]
+        ran = subprocess.run(measured, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        if ran.returncode:
+            raise RuntimeError(ran.stderr.strip())
+        return Cost(*map(float, report.read().split()))
+
+
+def so_far(pid: int, wall: float) -> Cost:
+    """Of a process that is still running, on Linux."""
+    ticks = Path(f"/proc/{pid}/stat").read_text().split()[13:15]
+    peak = Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]
+    return Cost(wall, sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), int(peak) / 1024)
 
 
 def call(action: Callable[[], object], budget: float = 1.0) -> float:
