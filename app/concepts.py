@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 import msgspec
 import numpy as np
@@ -13,6 +14,7 @@ from ..model.concepts.results import Concept, Conceptualization, HashtagConcepts
 from ..model.concepts.segmenter import Segments
 from ..model.concepts.senses import Readings
 from ..model.concepts.settings import RankingSettings
+from ..model.concepts.topics import WordTopics
 from ..model.errors import TagtideError
 from ..model.knowledge.base import KnowledgeBase
 from ..model.text.names import fold
@@ -22,6 +24,7 @@ from ..state.concepts import StampWatch, latest_concepts, pairs_among, read_stam
 from ..state.knowledge import read_base
 from ..state.store import Store, read_head
 from ..state.versions import load_vectors
+from ..stream.background import started
 from ..stream.live import LiveConcepts
 
 HASHTAG_POSTS = 2000
@@ -57,8 +60,14 @@ class ConceptQueries:
         if any(len(text) > MAX_TEXT_LENGTH for text in texts):
             raise TagtideError(f"a text may have up to {MAX_TEXT_LENGTH:,} characters")
         with self._lock:
-            conceptualizer, tokens = self._current(), self._tokenizer.tokenize(texts)
+            conceptualizer, fitting = self._current(), None
+            if self._words is not None and not self._live:  # on the other core, while the kernels load
+                fit = partial(WordTopics.adapted, self._words, self._settings.stream_weight)
+                fitting = started(fit, "topics")
+            tokens = self._tokenizer.tokenize(texts)
             segments = conceptualizer.segmenter.segment(tokens)
+            if fitting:
+                conceptualizer.use_topics(fitting.result())
             readings = conceptualizer.read_segments(segments)
             if self._store and not self._live:
                 self._read_counts(self._store, conceptualizer, readings)
@@ -116,10 +125,7 @@ class ConceptQueries:
             if stamp[2] != self._stamp[2]:
                 self._words = load_vectors(connection, "word")
             if not self._live:
-                conceptualizer = Conceptualizer(read_base(connection, stamp[1]), self._settings)
-                if self._words is not None:
-                    conceptualizer.use_vectors(self._words)
-                self._conceptualizer = conceptualizer
+                self._conceptualizer = Conceptualizer(read_base(connection, stamp[1]), self._settings)
         if self._live:
             self._live.use_model(stamp[2], self._words)
             self._conceptualizer = self._live.current()

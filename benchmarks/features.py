@@ -23,12 +23,16 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
-from timing import TAGTIDE, call, describe_machine, process, verdict
+from timing import TAGTIDE, Cost, call, describe_machine, process, verdict
 
 import tagtide
 from tagtide.app.http.server import serving
 
 TEXT = "Apple and Microsoft ask the Senate for help with vaccines and new schools"
+_FLOORS = {
+    "neighbors": [sys.executable, "-c", "import sqlalchemy"],
+    "concepts": [sys.executable, "-c", "import numba, sqlalchemy"],
+}
 
 
 Command = Sequence[str | Path]
@@ -157,8 +161,12 @@ def fetch(server: HTTPConnection, path: str, body: Callable[[], bytes] | None = 
         raise RuntimeError(f"{path}: {text.decode()}")
 
 
+def _in_turn(commands: Sequence[Command]) -> list[Cost]:
+    return [process(command) for command in commands]
+
+
 def measure(db: Path) -> None:
-    def row(name: str, command: Callable[[], Command], *calls: Callable[[], object] | None) -> float:
+    def row(name: str, command: Callable[[], Command], *calls: Callable[[], object] | None) -> None:
         cost = process(command())
         cost = min([cost, *(process(command()) for _ in range(4 if cost.wall < 1.5 else cost.wall < 5))])
         cells = [f"{call(action, 0.3) * 1000:,.2f}" if action else "" for action in calls]
@@ -166,7 +174,6 @@ def measure(db: Path) -> None:
             f"| {name} | {cost.wall:.2f} | {cost.cpu:.2f} | {cost.megabytes:,.0f} | {' | '.join(cells)} |",
             flush=True,
         )
-        return cost.wall
 
     print(
         "| Feature | Command, wall s | CPU s | Peak MB | Python ms | HTTP ms | SQL ms |\n" + "|---" * 7 + "|"
@@ -188,27 +195,20 @@ def measure(db: Path) -> None:
         def in_sql(sql: str | None) -> Callable[[], object] | None:
             return (lambda: plain.execute(sql).fetchall()) if sql else None
 
-        floors = {
-            "neighbors": ("import sqlalchemy", over_http("/healthz"), in_sql("SELECT 1")),
-            "concepts": ("import numba, sqlalchemy", None, None),
-        }
-        floor = {
-            name: row(f"`{code}`", [sys.executable, "-c", code].copy, None, *rest)
-            for name, (code, *rest) in floors.items()
-        }
+        row("`import sqlalchemy`", _FLOORS["neighbors"].copy, None, over_http("/healthz"), in_sql("SELECT 1"))
+        row("`import numba, sqlalchemy`", _FLOORS["concepts"].copy, None, None, None)
+        asked = questions(tide, folder)
+        # In turns, since a machine's speed drifts. The quickest round of each counts.
+        turns = {name: (as_process(asked[name].command)(), floor) for name, floor in _FLOORS.items()}
         walls = {
-            name: row(
-                name,
-                as_process(each.command),
-                each.python,
-                over_http(each.http),
-                in_sql(each.sql),
-            )
-            for name, each in (questions(tide, folder) | changes(tide, db, folder)).items()
+            name: [min(costs).wall for costs in zip(*(_in_turn(pair) for _ in range(10)), strict=True)]
+            for name, pair in turns.items()
         }
-    for name, seconds in floor.items():
-        ratio = walls[name] / seconds
-        verdict(f"`tagtide {name}` beside its imports", f"{ratio:.2f} times", "within 2", ratio <= 2)
+        for name, each in (asked | changes(tide, db, folder)).items():
+            row(name, as_process(each.command), each.python, over_http(each.http), in_sql(each.sql))
+    for name, (ours, floor) in walls.items():
+        figure = f"{ours:.2f} s and {floor:.2f} s, {ours / floor:.2f} times"
+        verdict(f"`tagtide {name}` beside its imports", figure, "within 2", ours <= 2 * floor)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ import numpy as np
 from sqlalchemy import Connection, Integer, Row, bindparam, delete, insert, select, update
 
 from ..model.cells import Cells
-from ..model.ragged import Array
+from ..model.ragged import Array, spans
 from . import bulk
 from .codec import decode_cells, encode_cells
 from .schema import blocks, segments
@@ -76,7 +76,10 @@ def read_rows(connection: Connection, relation: Relation, rows: Sequence[int] | 
     for segment, first_key, last_key in extents:
         if rows.searchsorted(first_key >> 32) < rows.searchsorted(last_key >> 32, "right"):
             cells = _read_blocks(connection, segment, first_key, 1)
-            parts.append(cells[np.isin(cells.rows, rows)])
+            starts = cells.keys.searchsorted(rows << 32)
+            parts.append(
+                cells[spans(starts, cells.keys.searchsorted((rows << 32) + 0xFFFFFFFF, "right") - starts)]
+            )
     return Cells.sum(parts)
 
 

@@ -175,10 +175,18 @@ class Snapshot:
         """Words are stored as stems. This gives the commonest spelling of each in some posts that have it."""
         stems = names_of(self.connection, schema.words, sorted(set(map(int, words))))
         numbers: set[int] = set()
-        for word in stems:
-            own = [] if sample is None else sample.numbers[holding(sample.words, [word])].tolist()
-            own = own or posts.with_words(self.connection, {word: 1.0}, Period(), _TEXTS_A_WORD)
-            numbers.update(own[:: max(len(own) // _TEXTS_A_WORD, 1)])
+        missing = set(stems)
+
+        def look_in(found: PostIds) -> None:
+            for word in missing.intersection(found.words.values.tolist()):
+                own = found.numbers[holding(found.words, [word])].tolist()
+                numbers.update(own[:: max(len(own) // _TEXTS_A_WORD, 1)])
+                missing.remove(word)
+
+        if sample is not None:
+            look_in(sample)
+        for found in posts.with_each_word(self.connection, sorted(missing)):
+            look_in(found)
         tokens = Tokenizer().tokenize(posts.texts(self.connection, sorted(numbers)))
         lexicon, seen = tokens.lexicon, defaultdict(Counter[str])
         for form, count in Counter(tokens.forms.values.tolist()).items():

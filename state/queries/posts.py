@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, literal, select, true
+from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, literal, or_, select, true
 
 from ...model.analytics.periods import HOUR, Period
+from ...model.posts import PostIds
 from .. import bulk
+from ..changes import read_ids
 from ..posts import numbered
 from ..schema import hashtag_posts, posts
 from ..store import read_head
@@ -18,6 +20,7 @@ _GOLDEN_STEP = 1_327_217_885
 """Its multiples modulo the prime are spread evenly, and fall in step with no cycle of the stream."""
 
 _SCANNED_AT_ONCE = 50_000
+_WORDS_A_SCAN = 100
 
 
 def during(period: Period) -> ColumnElement[bool]:
@@ -73,6 +76,18 @@ def with_words(connection: Connection, weights: Mapping[int, float], period: Per
         found = found.order_by(found.selected_columns[0].desc(), posts.c.number.desc()).limit(limit)
         best = sorted(best + bulk.rows_of(connection, found), reverse=True)[:limit]
     return [number for _, number in best]
+
+
+def with_each_word(connection: Connection, words: Sequence[int]) -> Iterator[PostIds]:
+    """Recent posts that between them have all these words, in one pass back from the newest post."""
+    missing = set(words)
+    for stretch in _stretches(connection, Period()) if missing else ():
+        wanted = sorted(missing)
+        for start in range(0, len(wanted), _WORDS_A_SCAN):
+            has_any = or_(*(_has_word(connection, word) for word in wanted[start : start + _WORDS_A_SCAN]))
+            found = read_ids(connection, stretch & has_any)
+            missing.difference_update(found.words.values.tolist())
+            yield found
 
 
 def texts(connection: Connection, numbers: Sequence[int]) -> list[str]:
