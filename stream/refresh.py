@@ -24,6 +24,7 @@ from ..state.segments import Runner
 from ..state.status import has_changed
 from ..state.store import Store, read_head
 from ..state.versions import Lists, Version
+from .memory import release_freed
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +76,7 @@ class Refresher:
 
         def job() -> int:
             started = time.perf_counter()
+            release_freed()
             with snapshot:
                 before = self._resume(connection, base) if base else None
                 model = copy(before.model) if before else EmbeddingModel(self.settings)
@@ -82,7 +84,9 @@ class Refresher:
                 removed = [changes.removed_since(connection, since)] if base else []
                 added = changes.added_since(connection, since)
                 run(partial(model.read, added, removed, StoredPosts(connection)))
+            release_freed()
             run(partial(model.train, neighbors))
+            release_freed()
             return self._publish(model, before, version.number + 1 if version else 1, batch, started)
 
         return job
