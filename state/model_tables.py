@@ -8,6 +8,8 @@ import io
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
+from operator import call
 from typing import Any
 
 import msgspec
@@ -19,7 +21,7 @@ from ..model.embedding.table import Column, Table
 from ..model.ragged import Array, Ragged
 from . import bulk
 from .schema import model_parts
-from .store import Store
+from .store import Runner, Store
 
 _CHUNK_BYTES = 4 << 20
 _MOST_PIECES = 32
@@ -64,7 +66,12 @@ class StoredTables(Mapping[str, Table]):
 
 
 def stage(
-    store: Store, version: int, tables: Mapping[str, Table], earlier: Mapping[str, Table], manifest: Manifest
+    store: Store,
+    version: int,
+    tables: Mapping[str, Table],
+    earlier: Mapping[str, Table],
+    manifest: Manifest,
+    run: Runner = call,
 ) -> Manifest:
     """Write, unseen by readers, how `tables` differ from the `earlier` ones, which `manifest` lists."""
     token, staged = uuid.uuid4().hex, {}
@@ -86,7 +93,8 @@ def stage(
                 part = bytes(data[start : start + _CHUNK_BYTES])
                 yield len(part), {"version": version, "name": piece.name, "chunk": chunk, "data": part}
 
-    for rows in _transactions(chunks()):
+    next_rows = partial(next, _transactions(chunks()), None)
+    while rows := run(next_rows):
         with store.write() as connection:
             connection.execute(insert(model_parts), rows)
     return staged

@@ -3,7 +3,7 @@
 A relation is the sum of its live segments. Each batch appends one, and merges keep them few.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from functools import partial
 from operator import call
@@ -17,7 +17,7 @@ from ..model.ragged import Array, spans
 from . import bulk
 from .codec import decode_cells, encode_cells
 from .schema import blocks, segments
-from .store import Store, lock_head, read_head
+from .store import Runner, Store, lock_head, read_head
 
 BLOCK_CELLS = 32_768
 
@@ -34,8 +34,6 @@ _NEXT_BLOCKS = (
     .order_by(blocks.c.first_key)
     .limit(bindparam("count", type_=Integer))
 )
-
-Runner = Callable[[Callable[[], Any]], Any]
 
 
 class Relation(StrEnum):
@@ -84,10 +82,7 @@ def read_rows(connection: Connection, relation: Relation, rows: Sequence[int] | 
 
 
 def merge(store: Store, relation: Relation, run: Runner = call) -> bool:
-    """Replace some segments by their sum, if that is due. Writers wait for no more than a few blocks.
-
-    The adding up, which holds no lock, is handed to `run`.
-    """
+    """Replace some segments by their sum, if that is due. Writers wait for no more than a few blocks."""
     with store.read() as connection:
         newest = read_head(connection).batch - UNMERGED_BATCHES
         chosen = _due([segment for segment in _live(connection, relation) if segment.last_batch <= newest])

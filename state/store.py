@@ -1,7 +1,7 @@
 """Opens a store, and gives out its transactions."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -19,6 +19,9 @@ VERSION_TABLE = "tagtide_format"
 
 _LOCK_TIMEOUT, _READ_ONLY = "55P03", "25006"
 _CREATION_LOCK = 0x7461677469646531
+
+Runner = Callable[[Callable[[], Any]], Any]
+"""Calls a step of background work that holds no lock, perhaps at a lower priority, and returns its result."""
 
 
 class Store:

@@ -20,9 +20,8 @@ from ..model.vectors import Vectors
 from ..state import changes, model_tables, versions
 from ..state.archive import StoredPosts
 from ..state.model_tables import Manifest
-from ..state.segments import Runner
 from ..state.status import has_changed
-from ..state.store import Store, read_head
+from ..state.store import Runner, Store, read_head
 from ..state.versions import Lists, Version
 from .memory import release_freed
 
@@ -62,8 +61,7 @@ class Refresher:
 
         The job may run in another thread, once, and one at a time. It returns the number of its version,
         or raises Unavailable if another worker published first. Without `neighbors` the version is cheaper,
-        and leaves the earlier lists standing until a refresh with them. Reading and training, which hold no
-        lock, are handed to `run`.
+        and leaves the earlier lists standing until a refresh with them.
         """
         with ExitStack() as opened:
             connection = opened.enter_context(self._store.read())
@@ -87,7 +85,7 @@ class Refresher:
             release_freed()
             run(partial(model.train, neighbors))
             release_freed()
-            return self._publish(model, before, version.number + 1 if version else 1, batch, started)
+            return self._publish(model, before, version.number + 1 if version else 1, batch, started, run)
 
         return job
 
@@ -102,12 +100,19 @@ class Refresher:
         return _Published(version, model_tables.read_manifest(connection, version.number), model)
 
     def _publish(
-        self, model: EmbeddingModel, before: _Published | None, number: int, batch: int, started: float
+        self,
+        model: EmbeddingModel,
+        before: _Published | None,
+        number: int,
+        batch: int,
+        started: float,
+        run: Runner,
     ) -> int:
         tables, earlier = model.embeddings.tables, before.model.embeddings.tables if before else {}
-        manifest = model_tables.stage(self._store, number, tables, earlier, before.manifest if before else {})
+        stored = before.manifest if before else {}
+        manifest = model_tables.stage(self._store, number, tables, earlier, stored, run)
         lists = (
-            _lists(tables["neighbors"], earlier.get("neighbors"))
+            run(partial(_lists, tables["neighbors"], earlier.get("neighbors")))
             if "neighbors" in tables
             else Lists([], [], [])
         )

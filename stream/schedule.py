@@ -18,7 +18,7 @@ from ..model.vectors import Vectors
 from ..state import segments
 from ..state.leases import Lease
 from ..state.status import latest_model, model_version
-from ..state.store import Store, read_head
+from ..state.store import Runner, Store, read_head
 from ..state.versions import load_vectors
 from .background import Job, giving_way, started
 from .drift import DriftWatch
@@ -68,7 +68,7 @@ def stored_model(store: Store, known: Model = (0, None)) -> Model:
         return known if version == known[0] else (version, load_vectors(connection, "word"))
 
 
-def merge_segments(store: Store, run: segments.Runner = call) -> None:
+def merge_segments(store: Store, run: Runner = call) -> None:
     for relation in segments.Relation:
         segments.merge(store, relation, run)
 
@@ -88,7 +88,7 @@ class TimedSchedule:
         self._drift: DriftWatch | None = None
         self._refresh_lease, self._merge_lease = Lease(store, "refresh"), Lease(store, "merge")
         self._merging = self._drifted = False
-        self._run: segments.Runner = call
+        self._run: Runner = call
         self.refreshes = Refreshes()
         self.model = stored_model(store)
         self._started_at = time.monotonic() - _model_age(store)  # of the last refresh
