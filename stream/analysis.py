@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model.batch import Analysis
+from ..model.cells import distinct
 from ..model.concepts.conceptualizer import Conceptualizer
+from ..model.embedding.table import locate
 from ..model.identity import hash_text
 from ..model.json_rows import Field, json_rows, score_field
 from ..model.ragged import Array, Named, Ragged
@@ -59,8 +61,8 @@ def analyse(posts: Sequence[Post], tokens: Tokens, meanings: Meanings) -> Analys
 
 
 def _named(ids: Ragged, names_of: Callable[[Array], list[str]]) -> Named:
-    distinct, places = np.unique(ids.values, return_inverse=True)
-    return Named(names_of(distinct), Ragged(ids.offsets, places.astype(np.int32)))
+    used = distinct(ids.values)
+    return Named(names_of(used), Ragged(ids.offsets, locate(used, ids.values).astype(np.int32, copy=False)))
 
 
 def _names(named: Named) -> Field:
