@@ -22,3 +22,4 @@ with tempfile.TemporaryDirectory() as folder, tagtide.open(f"{folder}/tagtide.db
         tide.forget(posts[0]["id"])
     tide.concepts(posts[0]["text"])
     tide.suggest(posts[0]["text"])
+    tide.concepts(" ".join(f"word{number}" for number in range(20_000)))  # makes the tokenizer's table grow
