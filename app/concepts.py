@@ -8,13 +8,12 @@ from functools import partial
 import msgspec
 import numpy as np
 
-from ..model.concepts.conceptualizer import Conceptualizer, Ranking
+from ..model.concepts.conceptualizer import Conceptualizer, Ranking, fit_topics
 from ..model.concepts.inference import MIN_SHARE, Inference, unknown_words, with_terms
 from ..model.concepts.results import Concept, Conceptualization, HashtagConcepts, Sense, Term, TermEntry
 from ..model.concepts.segmenter import Segments
 from ..model.concepts.senses import Readings
 from ..model.concepts.settings import RankingSettings
-from ..model.concepts.topics import WordTopics
 from ..model.errors import TagtideError
 from ..model.knowledge.base import KnowledgeBase
 from ..model.text.names import fold
@@ -62,8 +61,7 @@ class ConceptQueries:
         with self._lock:
             conceptualizer, fitting = self._current(), None
             if self._words is not None and not self._live:  # on the other core, while the kernels load
-                fit = partial(WordTopics.adapted, self._words, self._settings.stream_weight)
-                fitting = started(fit, "topics")
+                fitting = started(partial(fit_topics, self._words, self._settings), "topics")
             tokens = self._tokenizer.tokenize(texts)
             segments = conceptualizer.segmenter.segment(tokens)
             if fitting:

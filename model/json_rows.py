@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from .kernel import kernel
-from .ragged import Array
+from .ragged import Array, renumbered
 
 _STEPS = 10_000
 _LINE_FEED, _COMMA = b"\n,"
@@ -28,8 +28,8 @@ class Field(NamedTuple):
 def score_field(scores: Array) -> Field:
     """Scores from 0 to 1, to four decimals."""
     steps = np.rint(np.nan_to_num(scores.astype(np.float64)).clip(0, 1) * _STEPS).astype(np.int64)
-    present = np.bincount(steps) > 0
-    return Field((present.nonzero()[0] / _STEPS).tolist(), (present.cumsum() - 1)[steps])
+    used, places = renumbered(steps)
+    return Field((used / _STEPS).tolist(), places)
 
 
 def json_rows(brackets: str, entry: str, fields: Sequence[Field], offsets: Array) -> list[str]:

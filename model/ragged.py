@@ -21,6 +21,17 @@ def spans(starts: Array, lengths: Array) -> Array:
     return (starts - ends + lengths).repeat(lengths) + np.arange(ends[-1] if len(ends) else 0)
 
 
+def renumbered(values: Array) -> tuple[Array, Array]:
+    """The distinct values in ascending order, and each value's place among them. For small integers.
+
+    >>> [part.tolist() for part in renumbered(np.array([7, 2, 7]))]
+    [[2, 7], [1, 0, 1]]
+    """
+    present = np.zeros(values.max(initial=0) + 1, bool)
+    present[values] = True
+    return present.nonzero()[0], (present.cumsum(dtype=np.int32) - 1)[values]
+
+
 @dataclass(frozen=True, slots=True)
 class Ragged:
     """Row `i` is `values[offsets[i]:offsets[i + 1]]`. Offsets are int64 and ids int32."""

@@ -11,7 +11,7 @@ from ..model.embedding.settings import EmbeddingSettings
 from ..model.errors import TagtideError
 from .schema import hashtag_posts, hashtags, neighbor_lists
 from .status import last_post, latest_model
-from .store import read_head
+from .store import EMPTY_STORE, read_head
 
 _NEIGHBORS = text(
     "SELECT neighbor, score, EXISTS (SELECT 1 FROM merged_hashtags UNION ALL SELECT 1 FROM muted_hashtags)"
@@ -89,7 +89,7 @@ def find_hashtag(connection: Connection, name: str) -> tuple[int, int]:
     """Its id, and the number of its posts."""
     row = connection.execute(select(hashtags.c.id, hashtags.c.uses).where(hashtags.c.name == name)).first()
     if row is None and not read_head(connection).posts:
-        raise UnknownHashtag("the store is empty: give it posts with `tagtide replay` or `tagtide run`", [])
+        raise UnknownHashtag(EMPTY_STORE, [])
     if row is None:
         raise UnknownHashtag(f"#{name} has never been seen", close_spellings(connection, name))
     return row.id, row.uses

@@ -17,6 +17,8 @@ FORMAT = "0001"
 
 VERSION_TABLE = "tagtide_format"
 
+EMPTY_STORE = "the store is empty: give it posts with `tagtide replay` or `tagtide run`"
+
 _LOCK_TIMEOUT, _READ_ONLY = "55P03", "25006"
 _CREATION_LOCK = 0x7461677469646531
 

@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from ..model.cells import Cells, distinct, pack
-from ..model.concepts.conceptualizer import Conceptualizer
+from ..model.concepts.conceptualizer import Conceptualizer, fit_topics
 from ..model.concepts.settings import RankingSettings
 from ..model.concepts.topics import WordTopics
 from ..model.ragged import Array
@@ -40,7 +40,7 @@ class LiveConcepts:
     def use_model(self, version: int, words: Vectors | None, *, wait: bool = True) -> None:
         """Its topics take a while to fit. Without `wait`, the last model stays in use until a later call."""
         if version != self._offered and words is not None:
-            fit = partial(WordTopics.adapted, words, self._settings.stream_weight)
+            fit = partial(fit_topics, words, self._settings)
             self._offered, self._fitting = version, started(fit, "topics")
         if self._fitting and (wait or self._conceptualizer is None or self._fitting.done()):
             self.model_version, self._topics, self._fitting = self._offered, self._fitting.result(), None

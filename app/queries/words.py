@@ -11,7 +11,7 @@ from ...model.ragged import Array
 from ...model.text.tokenizer import Tokenizer
 from ...state import schema, segments
 from ...state.queries import posts
-from ...state.store import read_head
+from ...state.store import EMPTY_STORE, read_head
 from ...state.tables import sppmi_of
 from ...state.vocabulary import ids_of, names_of
 from .arguments import checked_text
@@ -43,7 +43,7 @@ def word_pairs(view: Snapshot, typed: str, k: int, min_count: int) -> list[WordP
         )
     known = ids_of(view.connection, schema.words, [typed, *stems])
     if not known and not read_head(view.connection).posts:
-        raise TagtideError("the store is empty: give it posts with `tagtide replay` or `tagtide run`")
+        raise TagtideError(EMPTY_STORE)
     if not known:
         raise TagtideError(f"the word {typed!r} has never been seen")
     word = known.get(stems[0]) or known[typed]  # a stem, as exported, need not stem to itself

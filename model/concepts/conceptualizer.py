@@ -29,6 +29,13 @@ class Ranking:
     concept_scores: Array
 
 
+def fit_topics(words: Vectors, settings: RankingSettings) -> WordTopics:
+    """The slow part of taking up a model's word vectors. The paper's ranking reads no topics."""
+    if settings.ranking == "paper":
+        return WordTopics.builtin()
+    return WordTopics.adapted(words, settings.stream_weight)
+
+
 class Conceptualizer:
     """For one thread at a time."""
 
@@ -53,10 +60,10 @@ class Conceptualizer:
 
     def use_vectors(self, words: Vectors) -> None:
         """Judge context with the stream's word vectors too, from the next text on."""
-        self.use_topics(WordTopics.adapted(words, self.settings.stream_weight))
+        self.use_topics(fit_topics(words, self.settings))
 
     def use_topics(self, topics: WordTopics) -> None:
-        """As `use_vectors`, where the slow part has been done elsewhere."""
+        """As `use_vectors`, where `fit_topics` has been called elsewhere."""
         self._topics = topics
         if self._paper:
             self._paper.expire()

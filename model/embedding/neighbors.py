@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..json_rows import Field, json_rows, score_field
-from ..ragged import Array, Ragged
+from ..ragged import Array, Ragged, renumbered
 from .cores import side_by_side
 from .network import matrix
 from .selection import ID_MASK, SCALE, SLACK, add_sparse, offer
@@ -41,9 +41,8 @@ class FeatureIndex:
 
 def numbered(features: Ragged) -> tuple[Array, Ragged]:
     """The distinct features, and the rows as places among them: ids grow for ever, and an index must not."""
-    present = np.zeros(features.values.max(initial=0) + 1, bool)
-    present[features.values] = True
-    return present.nonzero()[0], features.through(present.cumsum(dtype=np.int32) - 1)
+    used, places = renumbered(features.values)
+    return used, Ragged(features.offsets, places)
 
 
 class Similarity:
