@@ -23,8 +23,8 @@ from ..state.concepts import StampWatch, latest_concepts, pairs_among, read_stam
 from ..state.knowledge import read_base
 from ..state.store import Store, read_head
 from ..state.versions import load_vectors
-from ..stream.background import started
 from ..stream.live import LiveConcepts
+from ..stream.threads import started
 
 HASHTAG_POSTS = 2000
 """A hashtag's concepts come from this many of its latest posts."""

@@ -7,7 +7,6 @@ stages run one after another, so that each one's time is its own.
 """
 
 import argparse
-import gc
 import sys
 import time
 from collections import Counter
@@ -25,6 +24,7 @@ from support.kafka import open_cluster
 from support.postgres import Postgres
 from support.recount import query
 from support.workers import congress_file, post_lines
+from tagtide.interpreter import tune
 from tagtide.state import outbox
 from tagtide.state.commit import commit
 from tagtide.state.positions import stored_position
@@ -114,7 +114,7 @@ def main() -> None:
     parser.add_argument("--posts", type=int, default=351_510)
     lines = post_lines(max(parser.parse_args().posts, 2 * DaemonSettings.batch_size))
     print(f"{len(lines):,} {'real tweets' if congress_file() else 'synthetic posts'}")
-    gc.set_threshold(500_000, 20, 100)  # as in the daemon
+    tune()
     with Postgres() as server, Store(server.new_database()) as store, threadpool_limits(1):
         measure(store, lines)
 

@@ -9,7 +9,6 @@ that none is damped as a repeat. The store needs about 4 GB of disk.
 
 import argparse
 import json
-import os
 import random
 import re
 import subprocess
@@ -21,7 +20,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from timing import Family
 
 from support.workers import append, congress_file, post_lines, status_of
 from tagtide.state.store import Store, read_head
@@ -49,27 +48,26 @@ class Copies:
             yield json.dumps(post | {"id": str(10**18 + (number << 40) + place), "text": text}).encode()
 
 
-def watch(command: list[str], store: Store, marks: list[int]) -> tuple[list[tuple[float, int]], int]:
-    """The time and the number of posts on passing each mark, and the process's peak memory in bytes."""
+def watch(command: list[str], store: Store, marks: list[int]) -> tuple[list[tuple[float, int]], float]:
+    """The time and the number of posts on passing each mark, and its processes' peak memory in bytes."""
     started, passed = time.monotonic(), []
     process = subprocess.Popen(command)
     try:
-        while len(passed) < len(marks):
-            ended = os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        family = Family(process.pid)
+        while process.poll() is None and time.monotonic() - started < LONGEST_SECONDS:
             with store.connect() as connection:
                 posts = read_head(connection).posts
-            if posts >= marks[len(passed)]:
+            if len(passed) == len(marks):
+                family.look()
+            elif posts >= marks[len(passed)]:
                 passed.append((time.monotonic() - started, posts))
-            elif ended or time.monotonic() - started > LONGEST_SECONDS:
-                sys.exit(f"the daemon got no further than {posts:,} posts")
-            else:
-                time.sleep(0.05)
-        _, status, usage = os.wait4(process.pid, 0)
+                family.look()
+            time.sleep(0.05)
     finally:
         process.kill()
-    if status:
-        sys.exit("the daemon failed")
-    return passed, usage.ru_maxrss * 1024
+    if process.returncode != 0 or len(passed) < len(marks):
+        sys.exit(f"the daemon failed, having passed {len(passed)} marks of {len(marks)}")
+    return passed, family.cost(0).megabytes * 2**20
 
 
 def main() -> int:

@@ -17,7 +17,7 @@ from contextlib import suppress
 
 import confluent_kafka
 import numpy as np
-from timing import TAGTIDE, describe_machine, process, so_far, verdict
+from timing import TAGTIDE, Family, describe_machine, process, verdict
 
 import tagtide
 from support.kafka import Cluster, open_cluster
@@ -134,7 +134,7 @@ def measure(lines: list[bytes], seconds: float = 30) -> None:
                 daemon.stderr.readline()  # it has connected
                 rate = daemon_rate(tide, len(lines))
                 print(f"{len(lines):,} posts: tagtide {rate:,.0f} a second, the bare loop {bare:,.0f}")
-                print(f"  the daemon: {so_far(daemon.pid, len(lines) / rate)}", flush=True)
+                print(f"  the daemon: {Family(daemon.pid).look().cost(len(lines) / rate)}", flush=True)
                 if not seconds:
                     return
                 verdict("beside the bare loop", f"{rate / bare:.2f} of its rate", "1/3", 3 * rate >= bare)

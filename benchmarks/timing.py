@@ -7,8 +7,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
@@ -44,11 +47,24 @@ def process(command: Sequence[str | Path]) -> Cost:
         return Cost(*map(float, report.read().split()))
 
 
-def so_far(pid: int, wall: float) -> Cost:
-    """Of a process that is still running, on Linux."""
-    ticks = Path(f"/proc/{pid}/stat").read_text().split()[13:15]
-    peak = Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]
-    return Cost(wall, sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), int(peak) / 1024)
+class Family:
+    """A running process and its children, on Linux. Their peaks are added, though they may not coincide."""
+
+    def __init__(self, pid: int) -> None:
+        self._parent = psutil.Process(pid)
+        self._seen: dict[int, tuple[float, int]] = {}
+
+    def look(self) -> "Family":
+        """Of one that has ended, what was last seen stands."""
+        for member in (self._parent, *self._parent.children(recursive=True)):
+            with suppress(OSError, IndexError, psutil.Error):
+                peak = Path(f"/proc/{member.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
+                self._seen[member.pid] = sum(member.cpu_times()[:2]), int(peak)
+        return self
+
+    def cost(self, wall: float) -> Cost:
+        cpu, kilobytes = map(sum, zip(*self._seen.values(), strict=True))
+        return Cost(wall, cpu, kilobytes / 1024)
 
 
 def call(action: Callable[[], object], budget: float = 1.0) -> float:

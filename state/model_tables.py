@@ -6,10 +6,9 @@ published, a few megabytes a transaction, under names of their own; those that n
 
 import io
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from operator import call
 from typing import Any
 
 import msgspec
@@ -21,7 +20,7 @@ from ..model.embedding.table import Column, Table
 from ..model.ragged import Array, Ragged
 from . import bulk
 from .schema import model_parts
-from .store import Runner, Store
+from .store import Store, Write
 
 _CHUNK_BYTES = 4 << 20
 _MOST_PIECES = 32
@@ -66,14 +65,9 @@ class StoredTables(Mapping[str, Table]):
 
 
 def stage(
-    store: Store,
-    version: int,
-    tables: Mapping[str, Table],
-    earlier: Mapping[str, Table],
-    manifest: Manifest,
-    run: Runner = call,
-) -> Manifest:
-    """Write, unseen by readers, how `tables` differ from the `earlier` ones, which `manifest` lists."""
+    version: int, tables: Mapping[str, Table], earlier: Mapping[str, Table], manifest: Manifest
+) -> Generator[Write, None, Manifest]:
+    """The writes, unseen by readers, of how `tables` differ from the `earlier` ones that `manifest` lists."""
     token, staged = uuid.uuid4().hex, {}
 
     def chunks() -> Iterator[tuple[int, dict[str, object]]]:
@@ -93,11 +87,14 @@ def stage(
                 part = bytes(data[start : start + _CHUNK_BYTES])
                 yield len(part), {"version": version, "name": piece.name, "chunk": chunk, "data": part}
 
-    next_rows = partial(next, _transactions(chunks()), None)
-    while rows := run(next_rows):
-        with store.write() as connection:
-            connection.execute(insert(model_parts), rows)
+    for rows in _transactions(chunks()):
+        yield partial(_insert, rows)
     return staged
+
+
+def _insert(rows: list[dict[str, object]], store: Store) -> None:
+    with store.write() as connection:
+        connection.execute(insert(model_parts), rows)
 
 
 def write_manifest(connection: Connection, version: int, manifest: Manifest) -> None:

@@ -25,6 +25,9 @@ _CREATION_LOCK = 0x7461677469646531
 Runner = Callable[[Callable[[], Any]], Any]
 """Calls a step of background work that holds no lock, perhaps at a lower priority, and returns its result."""
 
+Write = Callable[["Store"], object]
+"""A few transactions that are ready to be made. It can be pickled, for another process to make them."""
+
 
 class Store:
     """A SQLite file or a PostgreSQL database. Any thread may use it."""
@@ -37,6 +40,8 @@ class Store:
         if not (self.shared or create or Path(self.name).exists()):
             raise self._missing()
         self.path = None if self.shared else Path(self.name).resolve()
+        self.location = str(self.path) if self.path else url.render_as_string(hide_password=False)
+        """What opens it in another process. Unlike `name`, it may hold a password."""
         self._log = stalls.LogTrimmer(self.path) if self.path else None
         self.engine = engines.connect(url)
         # SQLite empties a connection's page cache whenever another has written, so only one writes.

@@ -1,12 +1,8 @@
 """Jobs that repeat beside ingestion, and waiting for what is out of reach."""
 
 import logging
-import os
-import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from contextlib import suppress
 from typing import TypeVar
 
 from ..model.errors import TagtideError, Unavailable
@@ -17,7 +13,6 @@ log = logging.getLogger("tagtide")
 Result = TypeVar("Result")
 
 LONGEST_PAUSE_SECONDS = 5.0
-_NICENESS = 12
 
 
 def _pauses() -> Iterator[float]:
@@ -52,32 +47,6 @@ def patiently(
             return result
 
 
-def started(action: Callable[[], Result], name: str) -> Future[Result]:
-    """Run it in a thread that does not keep the process from ending."""
-    done: Future[Result] = Future()
-
-    def run() -> None:
-        try:
-            done.set_result(action())
-        except BaseException as error:
-            done.set_exception(error)
-
-    threading.Thread(target=run, name=name, daemon=True).start()
-    return done
-
-
-def giving_way(action: Callable[[], Result]) -> Result:
-    """Run it, and any threads that it starts, at a low priority. It must hold no lock of the store."""
-
-    def run() -> Result:
-        if sys.platform == "linux":  # only there does each thread have its own priority
-            with suppress(OSError):
-                os.nice(_NICENESS)
-        return action()
-
-    return started(run, "low priority").result()
-
-
 class Job:
     """Runs `step` in a thread, every so many seconds and when woken. A failure is logged and retried."""
 
@@ -110,13 +79,14 @@ class Job:
                 self._step()
                 pauses = _pauses()
                 outage.is_over()
-            except Unavailable as error:
-                outage.lasts(str(error))
-                self._stopping.wait(next(pauses))
             except Exception as error:
-                log.warning(
-                    "%s failed: %s", self._thread.name, error, exc_info=not isinstance(error, TagtideError)
-                )
+                if self._stopping.is_set():
+                    return  # whoever stopped the job may have cut its step short
+                if isinstance(error, Unavailable):
+                    outage.lasts(str(error))
+                else:
+                    unforeseen = not isinstance(error, TagtideError)
+                    log.warning("%s failed: %s", self._thread.name, error, exc_info=unforeseen)
                 self._stopping.wait(next(pauses))
             if not self._stopping.is_set():
                 self._woken.wait(self._every)

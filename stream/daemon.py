@@ -166,7 +166,7 @@ class Daemon:
     def _landed(self, reading: Reading, outcome: Outcome, waiting_since: float) -> None:
         self.progress.batch_seconds += time.monotonic() - waiting_since
         self.source.acknowledge(reading.moves)
-        self.schedule.observe(outcome.added)
+        self.schedule.observe(outcome.added, behind=2 * len(reading.records) > self.settings.batch_size)
 
     def _wait_for_sink(self) -> None:
         if self.delivery is not None:

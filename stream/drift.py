@@ -14,6 +14,12 @@ _SPREAD = 0.25
 """About the standard deviation of the loss. ADWIN is slow to see a change in values of little spread."""
 
 
+def sample(posts: PostIds) -> PostIds:
+    """Those of a batch that are scored."""
+    rows = posts.hashtags.lengths.nonzero()[0]
+    return posts.take(rows[:: -(-len(rows) // _SAMPLE) or 1])
+
+
 class HasEmbeddings(Protocol):
     @property
     def embeddings(self) -> Embeddings | None: ...
@@ -29,12 +35,11 @@ class DriftWatch:
         self._adwin = ADWIN()
 
     def observe(self, posts: PostIds) -> bool:
-        """Whether the loss rose with these posts. A fall, as after a refresh, is no drift."""
+        """Whether the loss rose with these sampled posts. A fall, as after a refresh, is no drift."""
         embeddings = self._refresher.embeddings
-        rows = posts.hashtags.lengths.nonzero()[0]
-        if embeddings is None or not len(rows):
+        if embeddings is None or not len(posts):
             return False
-        losses = embeddings.loss(posts.take(rows[:: -(-len(rows) // _SAMPLE)]))
+        losses = embeddings.loss(posts)
         adwin, rose = self._adwin, False
         for loss in (losses[np.isfinite(losses)] / _SPREAD).tolist():
             before = adwin.estimation

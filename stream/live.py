@@ -18,7 +18,7 @@ from ..state.knowledge import load_base
 from ..state.segments import Relation
 from ..state.store import Store, read_head
 from ..state.vocabulary import names_of
-from .background import started
+from .threads import started
 
 _NOT_LOOKED_UP = -2
 

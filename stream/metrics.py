@@ -35,6 +35,9 @@ class Metrics(Collector):
         """Further metrics may be registered here."""
         self.registry.register(self)
         ProcessCollector(registry=self.registry)
+        if self._schedule:
+            refreshes = self._schedule.refreshes
+            ProcessCollector("tagtide_training", lambda: refreshes.pid or 0, registry=self.registry)
 
     def render(self) -> bytes:
         return generate_latest(self.registry)

@@ -1,12 +1,11 @@
 """A refresh: read what changed in the store, train on it, and publish the next version of the model."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from copy import copy
 from dataclasses import asdict, dataclass
 from functools import partial
-from operator import call
 
 import numpy as np
 from sqlalchemy import Connection
@@ -21,7 +20,7 @@ from ..state import changes, model_tables, versions
 from ..state.archive import StoredPosts
 from ..state.model_tables import Manifest
 from ..state.status import has_changed
-from ..state.store import Runner, Store, read_head
+from ..state.store import Store, Write, read_head
 from ..state.versions import Lists, Version
 from .memory import release_freed
 
@@ -47,6 +46,16 @@ class Refresher:
         published = self._published
         return published.model.embeddings if published else None
 
+    @property
+    def version(self) -> int:
+        """The number of that version; 0 if there is none."""
+        return self._published.version.number if self._published else 0
+
+    @property
+    def last_post(self) -> int:
+        """The number of the last post that it has learned."""
+        return self._published.model.progress.last_post if self._published else 0
+
     def word_vectors(self) -> Vectors | None:
         """Those of the store's latest version, whoever published it."""
         published = self._published
@@ -56,13 +65,25 @@ class Refresher:
                 return versions.named(connection, "word", published.model.word_vectors())
             return versions.load_vectors(connection, "word") if version else None
 
-    def prepare(self, neighbors: bool = True, run: Runner = call) -> Callable[[], int] | None:
+    def prepare(self, neighbors: bool = True) -> Callable[[], int] | None:
         """Take a snapshot of the store, and return the job that learns it; None if there is nothing new.
 
         The job may run in another thread, once, and one at a time. It returns the number of its version,
         or raises Unavailable if another worker published first. Without `neighbors` the version is cheaper,
         and leaves the earlier lists standing until a refresh with them.
         """
+        if (writes := self.writes(neighbors)) is None:
+            return None
+
+        def job() -> int:
+            for write in writes:
+                write(self._store)
+            return self.version
+
+        return job
+
+    def writes(self, neighbors: bool = True) -> Iterator[Write] | None:
+        """As `prepare`, but the caller makes each write before it asks for the next, or else gives up."""
         with ExitStack() as opened:
             connection = opened.enter_context(self._store.read())
             batch, version = read_head(connection).batch, versions.latest(connection)
@@ -72,7 +93,7 @@ class Refresher:
                 return None
             snapshot = opened.pop_all()
 
-        def job() -> int:
+        def learn() -> Iterator[Write]:
             started = time.perf_counter()
             release_freed()
             with snapshot:
@@ -81,13 +102,13 @@ class Refresher:
                 since = base.last_batch if base else 0
                 removed = [changes.removed_since(connection, since)] if base else []
                 added = changes.added_since(connection, since)
-                run(partial(model.read, added, removed, StoredPosts(connection)))
+                model.read(added, removed, StoredPosts(connection))
             release_freed()
-            run(partial(model.train, neighbors))
+            model.train(neighbors)
             release_freed()
-            return self._publish(model, before, version.number + 1 if version else 1, batch, started, run)
+            yield from self._publish(model, before, version.number + 1 if version else 1, batch, started)
 
-        return job
+        return learn()
 
     def _resume(self, connection: Connection, version: Version) -> _Published:
         if self._published and self._published.version == version:
@@ -100,19 +121,13 @@ class Refresher:
         return _Published(version, model_tables.read_manifest(connection, version.number), model)
 
     def _publish(
-        self,
-        model: EmbeddingModel,
-        before: _Published | None,
-        number: int,
-        batch: int,
-        started: float,
-        run: Runner,
-    ) -> int:
+        self, model: EmbeddingModel, before: _Published | None, number: int, batch: int, started: float
+    ) -> Iterator[Write]:
         tables, earlier = model.embeddings.tables, before.model.embeddings.tables if before else {}
         stored = before.manifest if before else {}
-        manifest = model_tables.stage(self._store, number, tables, earlier, stored, run)
+        manifest = yield from model_tables.stage(number, tables, earlier, stored)
         lists = (
-            run(partial(_lists, tables["neighbors"], earlier.get("neighbors")))
+            _lists(tables["neighbors"], earlier.get("neighbors"))
             if "neighbors" in tables
             else Lists([], [], [])
         )
@@ -126,9 +141,8 @@ class Refresher:
             "progress": asdict(model.progress),
         }
         version = Version(number, batch, time.time(), self.settings, summary)
-        versions.publish(self._store, version, manifest, lists)
+        yield partial(versions.publish, version=version, manifest=manifest, lists=lists)
         self._published = _Published(version, manifest, model)
-        return number
 
 
 def _lists(lists: Table, earlier: Table | None) -> Lists:

@@ -4,6 +4,7 @@ import logging
 import math
 import threading
 import time
+from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,9 +21,12 @@ from ..state.leases import Lease
 from ..state.status import latest_model, model_version
 from ..state.store import Runner, Store, read_head
 from ..state.versions import load_vectors
-from .background import Job, giving_way, started
-from .drift import DriftWatch
+from . import drift
+from .background import Job
+from .priority import Priority
 from .refresh import Refresher
+from .threads import started
+from .trainer import Trainer
 
 log = logging.getLogger("tagtide")
 
@@ -32,6 +36,7 @@ Model = tuple[int, Vectors | None]
 FIRST_REFRESH_POSTS = 20_000
 _STOP_WAIT_SECONDS = 5
 _MERGE_SECONDS = 2.0
+_MOST_SAMPLES = 64
 
 
 @dataclass(slots=True)
@@ -42,6 +47,8 @@ class Refreshes:
     done: int = 0
     seconds: float = 0.0
     failures: int = 0
+    pid: int | None = None
+    """Of the child process that trains."""
 
 
 class Schedule(Protocol):
@@ -51,8 +58,8 @@ class Schedule(Protocol):
     reproducible: bool
     """Whether a batch waits for that model to be ready, rather than go on with the one before."""
 
-    def observe(self, added: PostIds) -> None:
-        """These posts were just committed."""
+    def observe(self, added: PostIds, behind: bool = False) -> None:
+        """These posts were just committed. With `behind`, so many came at once that more must be waiting."""
         ...
 
     def finish(self, stop: threading.Event | None = None) -> None:
@@ -84,11 +91,10 @@ class TimedSchedule:
         self._store = store
         self._every = every
         self.reproducible = False
-        self._refresher = Refresher(store, settings)
-        self._drift: DriftWatch | None = None
+        self._trainer = Trainer(store, settings)
+        self._samples: deque[PostIds] = deque(maxlen=_MOST_SAMPLES)  # that wait to be scored for drift
         self._refresh_lease, self._merge_lease = Lease(store, "refresh"), Lease(store, "merge")
         self._merging = self._drifted = False
-        self._run: Runner = call
         self.refreshes = Refreshes()
         self.model = stored_model(store)
         self._started_at = time.monotonic() - _model_age(store)  # of the last refresh
@@ -101,15 +107,15 @@ class TimedSchedule:
         for job in self._jobs:
             job.start()
 
-    def observe(self, added: PostIds) -> None:
-        self._run = giving_way
-        if self.refreshes.leading and self._drift and len(added) and self._drift.observe(added):
-            self._drifted = True
+    def observe(self, added: PostIds, behind: bool = False) -> None:
+        self._trainer.priority = Priority.IDLE if behind else Priority.LOW
+        if self.refreshes.leading and self.refreshes.done and len(posts := drift.sample(added)):
+            self._samples.append(posts)
 
     def finish(self, stop: threading.Event | None = None) -> None:
         if self._every is None:
             return
-        self._run = call  # there is no ingestion left to give way to
+        self._trainer.priority = Priority.NORMAL  # there is no ingestion left to give way to
         with self._store.connect() as connection:
             batch = read_head(connection).batch
 
@@ -129,6 +135,7 @@ class TimedSchedule:
         deadline = time.monotonic() + _STOP_WAIT_SECONDS
         for job in reversed(self._jobs):
             job.stop(max(deadline - time.monotonic(), 0))
+        self._trainer.child.close()
         with suppress(Unavailable):
             self._refresh_lease.release()
             self._merge_lease.release()
@@ -145,26 +152,31 @@ class TimedSchedule:
 
     def _merge(self) -> None:
         if self._merging:
-            merge_segments(self._store, self._run)
+            merge_segments(self._store, max(self._trainer.priority, Priority.LOW).run)
 
     def _refresh_if_due(self) -> None:
-        waited = time.monotonic() - self._started_at
-        every = self._every or math.inf
-        early = self._drifted or not self.model[0]
-        if self.refreshes.leading and waited >= (every / 10 if early else every):
-            if self._drifted and waited < every:
-                log.info("the model's loss has drifted: refreshing early")
-            if self._refresh() and self._drift is None:
-                self._drift = DriftWatch(self._refresher)  # here, where its slow import delays no post
+        if self.refreshes.leading and self._is_due():
+            self._refresh()
         self.model = stored_model(self._store, self.model)
+
+    def _is_due(self) -> bool:
+        self.refreshes.pid = self._trainer.child.start()
+        waited, every = time.monotonic() - self._started_at, self._every or math.inf
+        if waited >= every:
+            return True
+        if samples := [self._samples.popleft() for _ in range(len(self._samples))]:
+            self._drifted |= self._trainer.has_drifted(samples)
+        if self._drifted and waited >= every / 10:
+            log.info("the model's loss has drifted: refreshing early")
+        return waited >= every / 10 and (self._drifted or not self.model[0])
 
     def _refresh(self) -> bool:
         """Says whether there was anything to learn."""
         self._started_at, self._drifted = time.monotonic(), False
         try:
-            if (job := self._refresher.prepare(run=self._run)) is None:
+            if (model := self._trainer.refresh()) is None:
                 return False
-            self.model = (job(), self._refresher.word_vectors())
+            self.model = model
         except Exception:
             self.refreshes.failures += 1
             raise
@@ -205,7 +217,7 @@ class CountedSchedule:
         self._due_at = max(FIRST_REFRESH_POSTS, 2 * self._posts)
         self._merging.start()
 
-    def observe(self, added: PostIds) -> None:
+    def observe(self, added: PostIds, behind: bool = False) -> None:
         self._posts += len(added)
         self._merging.wake()
         if self._posts >= self._due_at:

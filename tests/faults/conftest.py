@@ -31,9 +31,7 @@ def feed(tmp_path, lines):
 
 @pytest.fixture
 def shared_store(postgres):
-    location = postgres.new_database()
-    with Store(location) as opened:
-        opened.location = location
+    with Store(postgres.new_database()) as opened:
         yield opened
 
 

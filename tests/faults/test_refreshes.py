@@ -1,8 +1,12 @@
 """A refresh fails or hangs, and the work of refreshing moves between processes."""
 
+import os
 import re
 import signal
 import time
+
+import psutil
+import pytest
 
 from support.kafka import QUICK_GROUP, open_cluster
 from support.processes import fresh
@@ -23,6 +27,42 @@ def test_a_refresh_that_crashes_leaves_the_last_model_and_ingestion(fleet, store
     (fleet.folder / "refresh-crashes").unlink()
     assert reaches(store, model_batches_behind=0).model_version == good + 1
     assert worker.stop(signal.SIGINT) == 0
+
+
+def training_process(worker):
+    [child] = until(psutil.Process(worker.process.pid).children)
+    return child
+
+
+@pytest.mark.parametrize("hanging", [True, False], ids=["in a refresh", "between refreshes"])
+def test_a_killed_training_process_is_replaced(fleet, store, feed, lines, reaches, hanging):
+    worker = fleet.run(feed, store.name, refresh="200ms")
+    good = reaches(store, posts=500, model_batches_behind=0).model_version
+    assert worker.metrics()["training_process_resident_memory_bytes"] > 50e6
+    if hanging:
+        (fleet.folder / "refresh-began").unlink()
+        (fleet.folder / "refresh-hangs").touch()
+        append(feed, lines[500:1000])
+        until((fleet.folder / "refresh-began").exists)
+    training_process(worker).kill()
+    worker.logged("refresh failed: the training process was killed")
+    (fleet.folder / "refresh-hangs").unlink(missing_ok=True)
+    append(feed, lines[500:])
+    status = reaches(store, posts=len(lines), model_batches_behind=0)
+    assert status.model_version > good and status.model["warm"]
+    assert worker.stop() == 0
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_the_training_process_ends_with_its_daemon_and_no_sooner(fleet, shared_store, feed, number):
+    (fleet.folder / "refresh-hangs").touch()
+    worker = fleet.run(feed, shared_store.location, refresh="200ms")
+    until((fleet.folder / "refresh-began").exists)
+    child = training_process(worker)
+    assert "postgres" not in " ".join(child.cmdline()[1:])
+    os.kill(child.pid, signal.SIGTERM)  # as systemd does
+    worker.stop(number)  # waits until both have closed their standard error
+    assert "failed" not in worker.log and "Traceback" not in worker.log
 
 
 def test_a_refresh_that_outlasts_the_poll_interval_costs_no_partition(fleet, store, lines, clean, reaches):

@@ -10,7 +10,7 @@ from tagtide.model.embedding.settings import EmbeddingSettings
 from tagtide.state.changes import added_since
 from tagtide.state.store import read_head
 from tagtide.stream import schedule
-from tagtide.stream.drift import DriftWatch
+from tagtide.stream.drift import DriftWatch, sample
 from tagtide.stream.refresh import Refresher
 
 
@@ -34,7 +34,14 @@ def test_drift_is_a_rise_of_the_loss_and_a_refresh_ends_it(hashtag):
 def test_there_is_no_drift_without_a_model_or_without_hashtags(store):
     topics = Topics()
     assert not DriftWatch(Refresher(store)).observe(topics.posts(500))
-    assert not DriftWatch(EmbeddingModel()).observe(topics.posts(500, hashtags=[]))
+    assert not DriftWatch(EmbeddingModel()).observe(sample(topics.posts(500, hashtags=[])))
+
+
+def test_a_sample_is_a_few_of_the_posts_that_have_hashtags():
+    topics = Topics()
+    posts = topics.post(topics.rows(900, hashtags=[]) + topics.rows(900))
+    chosen = sample(posts)
+    assert 200 < len(chosen) <= 256 and chosen.hashtags.lengths.all()
 
 
 def test_drift_brings_the_daemons_refresh_forward(store, monkeypatch):
@@ -62,7 +69,7 @@ def test_drift_brings_the_daemons_refresh_forward(store, monkeypatch):
         for _ in range(4):
             arrive(topics.rows(100))
         assert not reaches(2, 0.6)
-        for _ in range(200):  # the watch begins a little after the first version
+        for _ in range(200):
             arrive(topics.rows(100))
             arrive(topics.rows(100, 4, [FREE]))
             if reaches(2, 0.3):

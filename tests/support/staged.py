@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tagtide.app import cli
 from tagtide.model.embedding.model import EmbeddingModel
+from tagtide.stream import trainer
 
 
 def main(constants, *arguments):
@@ -19,7 +20,7 @@ def main(constants, *arguments):
         home = import_module(f"tagtide.{module}")
         assert hasattr(home, constant), name
         setattr(home, constant, value)
-    _stage_refreshes()
+    trainer.Training = import_module("support.staged").Staged  # by a name that the child process can import
     if any(argument.startswith("kafka:") for argument in arguments):
         import_module("support.kafka").calm_joins().start()
     if "--dask" in arguments:
@@ -28,18 +29,20 @@ def main(constants, *arguments):
     cli.main()
 
 
-def _stage_refreshes():
-    train = EmbeddingModel.train
+class Staged(trainer.Training):
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        train = EmbeddingModel.train
 
-    def staged(*arguments, **options):
-        Path("refresh-began").touch()
-        if Path("refresh-crashes").exists():
-            raise MemoryError("staged")
-        while Path("refresh-hangs").exists():
-            time.sleep(0.05)
-        return train(*arguments, **options)
+        def staged(*arguments, **options):
+            Path("refresh-began").touch()
+            if Path("refresh-crashes").exists():
+                raise MemoryError("staged")
+            while Path("refresh-hangs").exists():
+                time.sleep(0.05)
+            return train(*arguments, **options)
 
-    EmbeddingModel.train = staged
+        EmbeddingModel.train = staged
 
 
 if __name__ == "__main__":

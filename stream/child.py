@@ -1,0 +1,166 @@
+"""An object that lives in a child process, where its work takes no GIL from this one and may crash alone."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+
+from ..interpreter import tune
+from ..model.errors import TagtideError, Unavailable
+from .priority import Priority
+
+Hosted = TypeVar("Hosted")
+Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+
+_STARVED_SECONDS, _STARVED_SHARE = 10.0, 0.05
+"""A call at idle priority that gets less than this share of a core for so long is given up."""
+_SPARED_SECONDS = 3600.0
+"""After that, no call is at idle priority for so long."""
+
+
+class Child(Generic[Hosted]):
+    """`make` gives the object, anew after a process has ended. One thread calls, and any may `close`.
+
+    Everything is pickled through a socket pair, so nothing secret is on a command line.
+    """
+
+    def __init__(self, name: str, make: Callable[[], Hosted]) -> None:
+        self._name = name
+        self._make = make
+        self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
+        self._changing = threading.Lock()
+        self._closed = False
+        self._spared_until = 0.0
+
+    def start(self) -> int:
+        """Returns the id of the process, which makes its imports meanwhile."""
+        return self._process()[0].pid
+
+    def call(
+        self,
+        priority: Priority,
+        method: Callable[Concatenate[Hosted, Arguments], Result],
+        *arguments: Arguments.args,
+        **options: Arguments.kwargs,
+    ) -> Result:
+        process, pipe = self._process()
+        if time.monotonic() < self._spared_until:
+            priority = max(priority, Priority.LOW)
+        try:
+            pipe.send((priority, method, arguments, options))
+            if priority is Priority.IDLE and Path("/proc/self/stat").exists():
+                self._watch(process.pid, pipe)
+            result, error = pipe.recv()
+        except (EOFError, OSError):
+            raise TagtideError(f"the {self._name} process {_ending(self._end())}") from None
+        if error:
+            raise error
+        return result
+
+    def close(self) -> None:
+        """Whatever it is doing."""
+        self._closed = True
+        self._end()
+
+    def _process(self) -> tuple[subprocess.Popen[bytes], Connection]:
+        with self._changing:
+            if self._closed:
+                raise Unavailable(f"the {self._name} process has been stopped")
+            if self._running is None:
+                self._running = _spawn()
+                with suppress(OSError):  # the next call finds that it has ended
+                    self._running[1].send(self._make)
+            return self._running
+
+    def _watch(self, pid: int, pipe: Connection) -> None:
+        """Until the answer comes. Only a new process can have a higher priority."""
+        used = _cpu_seconds(pid)
+        while not pipe.poll(_STARVED_SECONDS):
+            before, used = used, _cpu_seconds(pid)
+            if used - before < _STARVED_SHARE * _STARVED_SECONDS:
+                self._spared_until = time.monotonic() + _SPARED_SECONDS
+                self._end()
+                raise Unavailable(
+                    f"no core is free, so the {self._name} process restarts with a share of one"
+                )
+
+    def _end(self) -> int:
+        with self._changing:
+            if self._running is None:
+                return 0
+            (process, _), self._running = self._running, None
+            with process:
+                process.kill()
+            return process.returncode
+
+
+def _spawn() -> tuple[subprocess.Popen[bytes], Connection]:
+    """Not by `multiprocessing`, which would run the user's main script again."""
+    ours, theirs = Pipe()
+    with theirs:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            pass_fds=[theirs.fileno()],
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            process_group=0,  # out of reach of Ctrl-C
+        )
+    return process, ours
+
+
+def _ending(status: int) -> str:
+    if status == -signal.SIGKILL:
+        return "was killed, as happens when memory runs out"
+    return f"ended on signal {-status}" if status < 0 else f"ended with status {status}"
+
+
+def _cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def _serve(pipe: Connection) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a supervisor may send it to all; the parent decides
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")  # when memory runs out, Linux ends this one first
+    tune()
+    try:
+        hosted = cache(pipe.recv())
+        while True:
+            pipe.send(_answer(hosted, *pipe.recv()))
+    except (EOFError, ConnectionError):
+        os._exit(0)
+
+
+def _end_with_parent() -> None:
+    os.read(0, 1)
+    os._exit(0)
+
+
+def _answer(
+    hosted: Callable[[], object], priority: Priority, method: Any, arguments: Any, options: Any
+) -> tuple[Any, Exception | None]:
+    try:
+        return priority.run(partial(method, hosted(), *arguments, **options)), None
+    except TagtideError as error:
+        return None, error
+    except Exception as error:
+        plain = RuntimeError(str(error) or type(error).__name__)  # not every exception can be unpickled
+        plain.add_note(traceback.format_exc())
+        return None, plain
+
+
+if __name__ == "__main__":
+    _serve(Connection(int(sys.argv[1])))
