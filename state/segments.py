@@ -26,7 +26,7 @@ UNMERGED_BATCHES = 32
 
 _FEWEST_TO_MERGE = 8
 _BLOCKS_A_WRITE = 32
-_BLOCKS_HELD = 64
+_BLOCKS_HELD = 32
 
 _NEXT_BLOCKS = (
     select(blocks.c.data)
@@ -183,12 +183,19 @@ def _read_segment(connection: Connection, segment: int, count: int) -> Iterator[
         key = int(cells.keys[-1]) + 1
 
 
+def _topped_up(held: Cells, rest: Iterator[Cells], least: int) -> Cells:
+    return held if len(held) >= least else Cells.concatenate([held, next(rest, Cells.empty())])
+
+
 def _sum(connection: Connection, chosen: Sequence[Row[Any]]) -> Iterator[Cells]:
-    """A k-way merge that holds a few blocks of each segment."""
+    """A k-way merge that holds a few blocks of each segment.
+
+    A round ends where the first of them runs out, so each is topped up early: rounds are long and few.
+    """
     count = min(max(_BLOCKS_HELD // max(len(chosen), 1), 1), 8)
     readers = [(_read_segment(connection, segment.id, count), Cells.empty()) for segment in chosen]
     while True:
-        refilled = ((rest, held if len(held) else next(rest, held)) for rest, held in readers)
+        refilled = ((rest, _topped_up(held, rest, count * BLOCK_CELLS // 2)) for rest, held in readers)
         readers = [(rest, held) for rest, held in refilled if len(held)]
         if not readers:
             return
