@@ -28,6 +28,21 @@ class PostIds:
             self.numbers[rows], self.fingerprints[rows], self.words.take(rows), self.hashtags.take(rows)
         )
 
+    def joined(self, few: "PostIds") -> "PostIds":
+        """These and some others, in the order of their numbers, with little scratch memory."""
+        if not len(few):
+            return self
+        places = self.numbers.searchsorted(few.numbers)
+        words, hashtags = (
+            Ragged.from_lengths(
+                np.insert(old.lengths, places, new.lengths),
+                np.insert(old.values, old.offsets[places].repeat(new.lengths), new.values),
+            )
+            for old, new in ((self.words, few.words), (self.hashtags, few.hashtags))
+        )
+        numbers = np.insert(self.numbers, places, few.numbers)
+        return PostIds(numbers, np.insert(self.fingerprints, places, few.fingerprints), words, hashtags)
+
     @staticmethod
     def concatenate(parts: Sequence["PostIds"]) -> "PostIds":
         none = np.empty(0, np.int64)

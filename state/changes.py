@@ -1,9 +1,5 @@
-"""What the model reads: the posts that were added and removed since a batch.
+"""Posts as ids, and the record of those that were removed, which is kept until the model has read it."""
 
-Call these in one `Store.read()`, whose head gives the batch that they reach.
-"""
-
-from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -16,14 +12,6 @@ from . import bulk
 from .codec import decode_arrays, encode_arrays
 from .schema import posts, removals
 from .status import last_post
-
-
-def added_since(connection: Connection, batch: int, chunk: int = 50_000) -> Iterator[PostIds]:
-    """The posts that came after `batch` and are still there, at most `chunk` at a time. 0 gives all."""
-    after = last_post(connection, batch)
-    while len(found := read_ids(connection, posts.c.number > after, chunk)):
-        yield found
-        after = int(found.numbers[-1])
 
 
 def removed_since(connection: Connection, batch: int) -> PostIds:

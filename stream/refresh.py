@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
 from copy import copy
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -17,9 +16,9 @@ from ..model.embedding.settings import EmbeddingSettings
 from ..model.embedding.table import Table
 from ..model.vectors import Vectors
 from ..state import changes, model_tables, versions
-from ..state.archive import StoredPosts
 from ..state.model_tables import Manifest
-from ..state.status import has_changed
+from ..state.past import PastPosts
+from ..state.status import has_changed, last_post
 from ..state.store import Store, Write, read_head
 from ..state.versions import Lists, Version
 from .memory import release_freed
@@ -66,7 +65,7 @@ class Refresher:
             return versions.load_vectors(connection, "word") if version else None
 
     def prepare(self, neighbors: bool = True) -> Callable[[], int] | None:
-        """Take a snapshot of the store, and return the job that learns it; None if there is nothing new.
+        """The job that learns the store as it is now, whatever comes meanwhile; None if nothing is new.
 
         The job may run in another thread, once, and one at a time. It returns the number of its version,
         or raises Unavailable if another worker published first. Without `neighbors` the version is cheaper,
@@ -84,41 +83,47 @@ class Refresher:
 
     def writes(self, neighbors: bool = True) -> Iterator[Write] | None:
         """As `prepare`, but the caller makes each write before it asks for the next, or else gives up."""
-        with ExitStack() as opened:
-            connection = opened.enter_context(self._store.read())
-            batch, version = read_head(connection).batch, versions.latest(connection)
+        started = time.perf_counter()
+        with self._store.read() as connection:
+            head, version = read_head(connection), versions.latest(connection)
             base = version if version and version.settings == self.settings else None
             owed = neighbors and base is not None and base.summary["lists_changed"] is None
-            if not owed and not has_changed(connection, base.last_batch if base else 0):
+            since = base.last_batch if base else 0
+            if not owed and not has_changed(connection, since):
                 return None
-            snapshot = opened.pop_all()
+            posts, known = PastPosts(self._store, head), last_post(connection, since)
+            removed = [changes.removed_since(connection, since)] if base else []
+            resume = self._resuming(connection, base, posts) if base else lambda: None
 
         def learn() -> Iterator[Write]:
-            started = time.perf_counter()
             release_freed()
-            with snapshot:
-                before = self._resume(connection, base) if base else None
-                model = copy(before.model) if before else EmbeddingModel(self.settings)
-                since = base.last_batch if base else 0
-                removed = [changes.removed_since(connection, since)] if base else []
-                added = changes.added_since(connection, since)
-                model.read(added, removed, StoredPosts(connection))
+            before = resume()
+            model = copy(before.model) if before else EmbeddingModel(self.settings)
+            model.read(posts.after(known), removed, posts)
             release_freed()
             model.train(neighbors)
             release_freed()
-            yield from self._publish(model, before, version.number + 1 if version else 1, batch, started)
+            yield from self._publish(model, before, version.number + 1 if version else 1, head.batch, started)
 
         return learn()
 
-    def _resume(self, connection: Connection, version: Version) -> _Published:
+    def _resuming(
+        self, connection: Connection, version: Version, posts: PastPosts
+    ) -> Callable[[], _Published]:
+        """Reads what the snapshot alone has, and returns the function that does the rest."""
         if self._published and self._published.version == version:
-            return self._published
+            return partial(copy, self._published)
         self._published = None
         tables = dict(versions.load(connection).tables)
-        posts = StoredPosts(connection).numbered(tables["windows"].ragged("posts").values)
-        progress = Progress(**version.summary["progress"])
-        model = EmbeddingModel.restore(Embeddings(self.settings, tables), progress, posts)
-        return _Published(version, model_tables.read_manifest(connection, version.number), model)
+        manifest = model_tables.read_manifest(connection, version.number)
+
+        def restore() -> _Published:
+            held = posts.numbered(tables["windows"].ragged("posts").values)
+            progress = Progress(**version.summary["progress"])
+            model = EmbeddingModel.restore(Embeddings(self.settings, tables), progress, held)
+            return _Published(version, manifest, model)
+
+        return restore
 
     def _publish(
         self, model: EmbeddingModel, before: _Published | None, number: int, batch: int, started: float

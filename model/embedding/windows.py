@@ -118,7 +118,7 @@ class Windows:
         if not short.any():
             return self
         found = archive.latest(self.ids[short], 2 * settings.hashtag_window)
-        posts = _joined(self.posts, found.take((locate(self.posts.numbers, found.numbers) < 0).nonzero()[0]))
+        posts = self.posts.joined(found.take((locate(self.posts.numbers, found.numbers) < 0).nonzero()[0]))
         members = self.members.through(locate(posts.numbers, self.posts.numbers).astype(np.int32))
         owners = locate(self.ids[short], found.hashtags.values)
         rows = locate(posts.numbers, found.numbers)[found.hashtags.rows]
@@ -207,17 +207,3 @@ def _only(posts: PostIds, keep: Array) -> PostIds:
         for ids in (posts.words, posts.hashtags)
     )
     return PostIds(posts.numbers[keep], posts.fingerprints[keep], words, hashtags)
-
-
-def _joined(posts: PostIds, few: PostIds) -> PostIds:
-    """Both, in the order of their numbers, with little scratch memory."""
-    places = posts.numbers.searchsorted(few.numbers)
-    words, hashtags = (
-        Ragged.from_lengths(
-            np.insert(old.lengths, places, new.lengths),
-            np.insert(old.values, old.offsets[places].repeat(new.lengths), new.values),
-        )
-        for old, new in ((posts.words, few.words), (posts.hashtags, few.hashtags))
-    )
-    numbers = np.insert(posts.numbers, places, few.numbers)
-    return PostIds(numbers, np.insert(posts.fingerprints, places, few.fingerprints), words, hashtags)

@@ -16,6 +16,7 @@ from tagtide.model.records import (
     Repost,
 )
 from tagtide.state import changes, retention
+from tagtide.state.archive import StoredPosts
 from tagtide.state.check import check
 from tagtide.state.positions import PositionConflict, stored_position
 from tagtide.state.status import read_status
@@ -139,7 +140,7 @@ def test_the_model_sees_exactly_what_changed_since_its_batch(pipeline):
     pipeline.ingest([Post("3", "cow #b"), Post("4", "hen #b"), Post("5", "elk")])
     pipeline.ingest([Delete("1"), Delete("3")])
     with pipeline.store.read() as connection:
-        assert [part.numbers.tolist() for part in changes.added_since(connection, 1, chunk=1)] == [[4], [5]]
+        assert StoredPosts(connection).after(2, 10).numbers.tolist() == [4, 5]
         removed = changes.removed_since(connection, 1)
     assert (removed.numbers.tolist(), removed.words[0].tolist(), removed.hashtags[0].tolist()) == (
         [1],

@@ -7,7 +7,7 @@ import pytest
 from support.topics import FREE, Feed, Topics
 from tagtide.model.embedding.model import EmbeddingModel
 from tagtide.model.embedding.settings import EmbeddingSettings
-from tagtide.state.changes import added_since
+from tagtide.state.archive import StoredPosts
 from tagtide.state.store import read_head
 from tagtide.stream import schedule
 from tagtide.stream.drift import DriftWatch, sample
@@ -52,7 +52,7 @@ def test_drift_brings_the_daemons_refresh_forward(store, monkeypatch):
     def arrive(rows):
         feed.add(rows)
         with store.read() as connection:
-            *_, posts = added_since(connection, read_head(connection).batch - 1)
+            posts = StoredPosts(connection).after(read_head(connection).last_post - len(rows), len(rows))
         timed.observe(posts)
 
     def reaches(version, seconds):

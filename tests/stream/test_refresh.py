@@ -85,13 +85,17 @@ def test_sql_shows_the_models_own_lists_at_every_version(any_store):
     assert topics_near(any_store, 1) == {0}
 
 
-def run(store, settings, restart):
+def run(store, settings, restart, meanwhile=False):
     feed, topics, refresher = Feed(store), Topics(), Refresher(store, settings)
     ids = feed.add(topics.rows(700) + topics.rows(50, hashtags=[]))
     for step, posts in enumerate([10, 300, 3, 20]):
-        refresh(refresher)
+        job = refresher.prepare()
+        if not meanwhile:
+            job()
         feed.add(topics.rows(posts) + topics.rows(2, 1, [FREE + step // 2]))
         feed.delete(ids[step::40])
+        if meanwhile:
+            job()
         refresher = Refresher(store, settings) if restart else refresher
     refresh(refresher)
     return stored(store), lists(store)
@@ -102,6 +106,13 @@ def test_a_restart_changes_no_bit(tmp_path, objective):
     settings = replace(SMALL, objective=objective, hashtag_window=12)
     with Store(tmp_path / "a.db") as steady, Store(tmp_path / "b.db") as restarted:
         assert run(steady, settings, restart=False) == run(restarted, settings, restart=True)
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_posts_that_come_and_go_during_a_refresh_change_no_bit(tmp_path, restart):
+    settings = replace(SMALL, hashtag_window=12, max_waiting=0)
+    with Store(tmp_path / "a.db") as quiet, Store(tmp_path / "b.db") as busy:
+        assert run(quiet, settings, restart) == run(busy, settings, restart, meanwhile=True)
 
 
 def test_the_hash_seed_changes_no_bit(tmp_path):
