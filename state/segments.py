@@ -24,7 +24,7 @@ BLOCK_CELLS = 32_768
 UNMERGED_BATCHES = 32
 """The newest batches stay apart, so that other workers can follow them."""
 
-_FEWEST_TO_MERGE = 8
+_FEWEST_TO_MERGE = 24
 _BLOCKS_A_WRITE = 32
 _BLOCKS_HELD = 32
 

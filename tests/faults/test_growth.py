@@ -63,7 +63,7 @@ def test_versions_and_segments_stay_few_without_retention(store, lines, monkeypa
             sizes.append(query(store, "SELECT sum(length(data)) FROM model_parts")[0][0])
     rows = _rows(store)
     assert rows["posts"] == 3600 and rows["model_versions"] == 3
-    assert rows["segments"] <= len(segments.Relation) * 20
+    assert rows["segments"] <= len(segments.Relation) * (segments._FEWEST_TO_MERGE + 12)
     assert max(sizes[15:]) <= 1.5 * max(sizes[:15])
 
 

@@ -56,6 +56,9 @@ def test_cells_come_back_as_they_went_in(entries):
     assert as_dict([decoded]) == {row << 32 | column: value for (row, column), value in entries.items()}
 
 
+ENOUGH_TO_MERGE = range(1, segments.UNMERGED_BATCHES + segments._FEWEST_TO_MERGE + 5)
+
+
 def append_batches(store, numbers, chance, expected):
     for batch in numbers:
         keys = pack(chance.integers(1, 30, 60), chance.integers(1, 30, 60))
@@ -74,7 +77,7 @@ def test_merges_keep_the_sum_and_bound_the_number_of_segments(any_store, monkeyp
     append_batches(any_store, range(1, 151), np.random.default_rng(0), expected)
     expected = {key: value for key, value in expected.items() if value}
 
-    assert query(any_store, "SELECT count(*) FROM segments")[0][0] <= segments.UNMERGED_BATCHES + 12
+    assert query(any_store, "SELECT count(*) FROM segments")[0][0] <= len(ENOUGH_TO_MERGE)
     assert query(any_store, "SELECT count(*) FROM blocks WHERE segment NOT IN (SELECT id FROM segments)") == [
         (0,)
     ]
@@ -93,7 +96,7 @@ def test_a_merge_that_another_worker_overtakes_changes_nothing(any_store, monkey
     expected, steps = Counter(), []
     with monkeypatch.context() as patch:
         patch.setattr(segments, "merge", lambda *_: False)
-        append_batches(any_store, range(1, 45), np.random.default_rng(2), expected)
+        append_batches(any_store, ENOUGH_TO_MERGE, np.random.default_rng(2), expected)
 
     def overtaken(step):
         steps.append(step)
@@ -102,6 +105,7 @@ def test_a_merge_that_another_worker_overtakes_changes_nothing(any_store, monkey
         return step()
 
     assert not segments.merge(any_store, RELATION, overtaken)
+    assert len(steps) == 2
     with any_store.read() as connection:
         assert as_dict(segments.scan(connection, RELATION)) == {k: v for k, v in expected.items() if v}
 
@@ -110,7 +114,7 @@ def test_a_merge_that_dies_changes_nothing_and_is_cleared_away(store, monkeypatc
     expected, chance = Counter(), np.random.default_rng(1)
     with monkeypatch.context() as patch:
         patch.setattr(segments, "_all_exist", lambda _, ids: len(ids) == 1)
-        append_batches(store, range(1, 45), chance, expected)
+        append_batches(store, ENOUGH_TO_MERGE, chance, expected)
     assert query(store, "SELECT count(*) FROM segments WHERE NOT live") == [(1,)]
     with store.read() as connection:
         assert as_dict(segments.scan(connection, RELATION)) == {k: v for k, v in expected.items() if v}

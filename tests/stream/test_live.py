@@ -18,6 +18,7 @@ def scores(live):
 @pytest.mark.parametrize("merged", [False, True])
 def test_a_follower_ranks_as_a_worker_that_has_just_started(store, monkeypatch, merged):
     monkeypatch.setattr(segments, "UNMERGED_BATCHES", 0)
+    monkeypatch.setattr(segments, "_FEWEST_TO_MERGE", 2)
     writer, follower = Pipeline(store), LiveConcepts(store, RankingSettings())
     writer.ingest([Post("first", "a horse and a dog"), Post("gone", "a piano by the river")])
     before = scores(follower)
