@@ -19,10 +19,14 @@ _READER_CACHE_BYTES = 16 << 20
 
 _MEANT_AS_URL = re.compile(r"://|^postgres(ql)?:|\b(password|dbname)=")
 
+_PAGE_BYTES = 8192
+"""Of a new store. Larger pages speed up full batches further, but make small ones write far more."""
+_CHECKPOINT_BYTES = 64 << 20
+
 _SQLITE_SETTINGS = (
+    f"page_size = {_PAGE_BYTES}",
     "synchronous = FULL",
     "temp_store = MEMORY",
-    "wal_autocheckpoint = 16384",
     f"journal_size_limit = {LOG_BYTES}",
 )
 
@@ -83,3 +87,5 @@ def connect(url: URL, cache_bytes: int = _READER_CACHE_BYTES) -> Engine:
 def _configure_sqlite(cache_bytes: int, connection: Any, _record: Any) -> None:
     for setting in (*_SQLITE_SETTINGS, f"cache_size = -{cache_bytes >> 10}"):
         connection.execute(f"PRAGMA {setting}")
+    [page_bytes] = connection.execute("PRAGMA page_size").fetchone()
+    connection.execute(f"PRAGMA wal_autocheckpoint = {_CHECKPOINT_BYTES // page_bytes}")
