@@ -40,7 +40,7 @@ class Store:
         if not (self.shared or create or Path(self.name).exists()):
             raise self._missing()
         self.path = None if self.shared else Path(self.name).resolve()
-        self.location = str(self.path) if self.path else url.render_as_string(hide_password=False)
+        self.location = str(self.path or location)
         """What opens it in another process. Unlike `name`, it may hold a password."""
         self._log = stalls.LogTrimmer(self.path) if self.path else None
         self.engine = engines.connect(url)

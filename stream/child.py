@@ -2,20 +2,21 @@
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cache, partial
-from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from ..interpreter import tune
 from ..model.errors import TagtideError, Unavailable
+from .channel import Channel
 from .priority import Priority
 
 Hosted = TypeVar("Hosted")
@@ -31,13 +32,13 @@ _SPARED_SECONDS = 3600.0
 class Child(Generic[Hosted]):
     """`make` gives the object, anew after a process has ended. One thread calls, and any may `close`.
 
-    Everything is pickled through a socket pair, so nothing secret is on a command line.
+    Everything goes through a channel, so nothing secret is on a command line.
     """
 
     def __init__(self, name: str, make: Callable[[], Hosted]) -> None:
         self._name = name
         self._make = make
-        self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
+        self._running: tuple[subprocess.Popen[bytes], Channel] | None = None
         self._changing = threading.Lock()
         self._closed = False
         self._spared_until = 0.0
@@ -53,15 +54,15 @@ class Child(Generic[Hosted]):
         *arguments: Arguments.args,
         **options: Arguments.kwargs,
     ) -> Result:
-        process, pipe = self._process()
+        process, channel = self._process()
         if time.monotonic() < self._spared_until:
             priority = max(priority, Priority.LOW)
         try:
-            pipe.send((priority, method, arguments, options))
+            channel.send((priority, method, arguments, options))
             if priority is Priority.IDLE and Path("/proc/self/stat").exists():
-                self._watch(process.pid, pipe)
-            result, error = pipe.recv()
-        except (EOFError, OSError):
+                self._watch(process.pid, channel)
+            result, error = channel.receive()
+        except (EOFError, OSError, ValueError):  # the last if another thread has closed the channel
             raise TagtideError(f"the {self._name} process {_ending(self._end())}") from None
         if error:
             raise error
@@ -72,7 +73,7 @@ class Child(Generic[Hosted]):
         self._closed = True
         self._end()
 
-    def _process(self) -> tuple[subprocess.Popen[bytes], Connection]:
+    def _process(self) -> tuple[subprocess.Popen[bytes], Channel]:
         with self._changing:
             if self._closed:
                 raise Unavailable(f"the {self._name} process has been stopped")
@@ -82,10 +83,10 @@ class Child(Generic[Hosted]):
                     self._running[1].send(self._make)
             return self._running
 
-    def _watch(self, pid: int, pipe: Connection) -> None:
+    def _watch(self, pid: int, channel: Channel) -> None:
         """Until the answer comes. Only a new process can have a higher priority."""
         used = _cpu_seconds(pid)
-        while not pipe.poll(_STARVED_SECONDS):
+        while not channel.has_message(_STARVED_SECONDS):
             before, used = used, _cpu_seconds(pid)
             if used - before < _STARVED_SHARE * _STARVED_SECONDS:
                 self._spared_until = time.monotonic() + _SPARED_SECONDS
@@ -98,15 +99,15 @@ class Child(Generic[Hosted]):
         with self._changing:
             if self._running is None:
                 return 0
-            (process, _), self._running = self._running, None
-            with process:
+            (process, channel), self._running = self._running, None
+            with closing(channel), process:
                 process.kill()
             return process.returncode
 
 
-def _spawn() -> tuple[subprocess.Popen[bytes], Connection]:
+def _spawn() -> tuple[subprocess.Popen[bytes], Channel]:
     """Not by `multiprocessing`, which would run the user's main script again."""
-    ours, theirs = Pipe()
+    ours, theirs = socket.socketpair()
     with theirs:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
@@ -116,7 +117,7 @@ def _spawn() -> tuple[subprocess.Popen[bytes], Connection]:
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             process_group=0,  # out of reach of Ctrl-C
         )
-    return process, ours
+    return process, Channel(ours)
 
 
 def _ending(status: int) -> str:
@@ -130,16 +131,16 @@ def _cpu_seconds(pid: int) -> float:
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(channel: Channel) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a supervisor may send it to all; the parent decides
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")  # when memory runs out, Linux ends this one first
     tune()
     try:
-        hosted = cache(pipe.recv())
+        hosted = cache(channel.receive())
         while True:
-            pipe.send(_answer(hosted, *pipe.recv()))
+            channel.send(_answer(hosted, *channel.receive()))
     except (EOFError, ConnectionError):
         os._exit(0)
 
@@ -163,4 +164,4 @@ def _answer(
 
 
 if __name__ == "__main__":
-    _serve(Connection(int(sys.argv[1])))
+    _serve(Channel(socket.socket(fileno=int(sys.argv[1]))))

@@ -9,6 +9,7 @@ from ..model.vectors import Vectors
 from ..state.store import Store, Write
 from .child import Child
 from .drift import DriftWatch
+from .memory import release_freed
 from .priority import Priority
 from .refresh import Refresher
 
@@ -27,6 +28,7 @@ class Trainer:
             return None
         while write := self.child.call(self.priority, Training.next_write):
             write(self._store)
+        release_freed()
         return self.child.call(self.priority, Training.published)
 
     def has_drifted(self, samples: Sequence[PostIds]) -> bool:
