@@ -9,7 +9,9 @@ from sqlalchemy import ColumnElement, Connection, Integer, LargeBinary, Table, T
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.types import ARRAY, BigInteger
 
-_ROWS_A_STATEMENT = (1024, 256, 64, 16, 4, 1)  # a few sizes, so that SQLite keeps their statements compiled
+_ROWS_A_STATEMENT = (4096, 1024, 256, 64, 16, 4, 1)
+"""Few sizes, so that SQLite keeps their statements compiled, and large ones: each waits for the GIL."""
+_MOST_PARAMETERS = 32_766
 
 
 def insert(
@@ -130,7 +132,8 @@ def _insert_as_values(connection: Connection, start: str, end: str, columns: lis
         flat[place :: len(columns)] = column
     done = 0
     for rows in _ROWS_A_STATEMENT:
-        size = rows * len(columns)
+        if (size := rows * len(columns)) > _MOST_PARAMETERS:
+            continue
         groups = [tuple(flat[at : at + size]) for at in range(done, len(flat) - size + 1, size)]
         if groups:
             connection.exec_driver_sql(f"{start} VALUES {_placeholders(len(columns), rows)} {end}", groups)

@@ -21,7 +21,7 @@ _MEANT_AS_URL = re.compile(r"://|^postgres(ql)?:|\b(password|dbname)=")
 
 _PAGE_BYTES = 8192
 """Of a new store. Larger pages speed up full batches further, but make small ones write far more."""
-_CHECKPOINT_BYTES = 64 << 20
+_CHECKPOINT_BYTES = 96 << 20
 
 _SQLITE_SETTINGS = (
     f"page_size = {_PAGE_BYTES}",
