@@ -3,10 +3,9 @@
 A relation is the sum of its live segments. Each batch appends one, and merges keep them few.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
 from functools import partial
-from operator import call
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from ..model.ragged import Array, spans
 from . import bulk
 from .codec import decode_cells, encode_cells
 from .schema import blocks, segments
-from .store import Runner, Store, lock_head, read_head
+from .store import Store, lock_head, read_head
 
 BLOCK_CELLS = 32_768
 
@@ -42,6 +41,13 @@ class Relation(StrEnum):
     TERM_TERM = "term-term"
 
 
+Group = tuple[int, list[dict[str, Any]]]
+"""A number of cells, and the rows of their blocks."""
+
+Adder = Callable[[int, Sequence[int]], Iterator[Group]]
+"""Does what `added_up` does on the same store, perhaps in another process."""
+
+
 def append(connection: Connection, relation: Relation, batch: int, cells: Cells) -> None:
     if len(cells):
         segment = _create(connection, relation, batch, batch, len(cells), live=True)
@@ -50,13 +56,15 @@ def append(connection: Connection, relation: Relation, batch: int, cells: Cells)
 
 def scan(connection: Connection, relation: Relation) -> Iterator[Cells]:
     """The whole relation in the order of its keys, a bounded piece at a time."""
-    return _sum(connection, _live(connection, relation))
+    return _sum(connection, [segment.id for segment in _live(connection, relation)])
 
 
 def changes(connection: Connection, relation: Relation, after: int) -> Iterator[Cells] | None:
     """What the batches after `after` changed, or None if they are merged with earlier ones."""
     found = _live(connection, relation, after)
-    return None if found and found[0].first_batch <= after else _sum(connection, found)
+    if found and found[0].first_batch <= after:
+        return None
+    return _sum(connection, [segment.id for segment in found])
 
 
 def read_rows(connection: Connection, relation: Relation, rows: Sequence[int] | Array) -> Cells:
@@ -81,7 +89,7 @@ def read_rows(connection: Connection, relation: Relation, rows: Sequence[int] | 
     return Cells.sum(parts)
 
 
-def merge(store: Store, relation: Relation, run: Runner = call) -> bool:
+def merge(store: Store, relation: Relation, add_up: Adder | None = None) -> bool:
     """Replace some segments by their sum, if that is due. Writers wait for no more than a few blocks."""
     with store.read() as connection:
         newest = read_head(connection).batch - UNMERGED_BATCHES
@@ -93,9 +101,9 @@ def merge(store: Store, relation: Relation, run: Runner = call) -> bool:
         unfinished = select(segments.c.id).where(segments.c.relation == relation.value, ~segments.c.live)
         _drop(connection, connection.scalars(unfinished).all())
         merged = _create(connection, relation, chosen[0].first_batch, chosen[-1].last_batch, 0, live=False)
-    if (size := _fill(store, merged, chosen, run)) is None:
+    replaced, add_up = [segment.id for segment in chosen], add_up or partial(added_up, store)
+    if (size := _fill(store, merged, add_up(merged, replaced))) is None:
         return False
-    replaced = [segment.id for segment in chosen]
     with store.write(wipe=False) as connection:
         lock_head(connection)
         if not _all_exist(connection, [merged, *replaced]):
@@ -105,22 +113,26 @@ def merge(store: Store, relation: Relation, run: Runner = call) -> bool:
     return True
 
 
-def _fill(store: Store, merged: int, chosen: Sequence[Row[Any]], run: Runner) -> int | None:
-    """Write the sum of the chosen into `merged`. Returns its cells, or None if another worker took over.
+def added_up(store: Store, merged: int, chosen: Sequence[int]) -> Iterator[Group]:
+    """The sum of the chosen segments, as blocks of `merged`.
 
     Blocks are read without a snapshot, which would make the database's log grow. They never change, and
     should their segment go meanwhile, `merge` notices.
     """
+    with store.connect() as connection:
+        for cells in _regrouped(_sum(connection, chosen), _BLOCKS_A_WRITE * BLOCK_CELLS):
+            yield len(cells), _blocks_of(merged, cells)
+
+
+def _fill(store: Store, merged: int, groups: Iterable[Group]) -> int | None:
+    """Returns the number of cells written, or None if another worker took over."""
     size = 0
-    with store.connect() as reading:
-        groups = _regrouped(_sum(reading, chosen), _BLOCKS_A_WRITE * BLOCK_CELLS)
-        written = ((len(cells), _blocks_of(merged, cells)) for cells in groups)
-        while group := run(partial(next, written, None)):
-            with store.write() as connection:
-                if not _all_exist(connection, [merged]):
-                    return None
-                connection.execute(insert(blocks), group[1])
-            size += group[0]
+    for cells, rows in groups:
+        with store.write() as connection:
+            if not _all_exist(connection, [merged]):
+                return None
+            connection.execute(insert(blocks), rows)
+        size += cells
     return size
 
 
@@ -187,13 +199,13 @@ def _topped_up(held: Cells, rest: Iterator[Cells], least: int) -> Cells:
     return held if len(held) >= least else Cells.concatenate([held, next(rest, Cells.empty())])
 
 
-def _sum(connection: Connection, chosen: Sequence[Row[Any]]) -> Iterator[Cells]:
+def _sum(connection: Connection, chosen: Sequence[int]) -> Iterator[Cells]:
     """A k-way merge that holds a few blocks of each segment.
 
     A round ends where the first of them runs out, so each is topped up early: rounds are long and few.
     """
     count = min(max(_BLOCKS_HELD // max(len(chosen), 1), 1), 8)
-    readers = [(_read_segment(connection, segment.id, count), Cells.empty()) for segment in chosen]
+    readers = [(_read_segment(connection, segment, count), Cells.empty()) for segment in chosen]
     while True:
         refilled = ((rest, _topped_up(held, rest, count * BLOCK_CELLS // 2)) for rest, held in readers)
         readers = [(rest, held) for rest, held in refilled if len(held)]

@@ -22,9 +22,6 @@ EMPTY_STORE = "the store is empty: give it posts with `tagtide replay` or `tagti
 _LOCK_TIMEOUT, _READ_ONLY = "55P03", "25006"
 _CREATION_LOCK = 0x7461677469646531
 
-Runner = Callable[[Callable[[], Any]], Any]
-"""Calls a step of background work that holds no lock, perhaps at a lower priority, and returns its result."""
-
 Write = Callable[["Store"], object]
 """A few transactions that are ready to be made. It can be pickled, for another process to make them."""
 

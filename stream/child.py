@@ -7,21 +7,22 @@ import subprocess
 import sys
 import threading
 import time
-import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
-from ..interpreter import tune
 from ..model.errors import TagtideError, Unavailable
 from .channel import Channel
+from .host import Host
 from .priority import Priority
 
 Hosted = TypeVar("Hosted")
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
+
+_MAIN = f"from {Host.__module__} import main; main()"
 
 _STARVED_SECONDS, _STARVED_SHARE = 10.0, 0.05
 """A call at idle priority that gets less than this share of a core for so long is given up."""
@@ -32,10 +33,11 @@ _SPARED_SECONDS = 3600.0
 class Child(Generic[Hosted]):
     """`make` gives the object, anew after a process has ended. One thread calls, and any may `close`.
 
-    Everything goes through a channel, so nothing secret is on a command line.
+    Any may also change `priority`, which holds from the next call or item.
     """
 
     def __init__(self, name: str, make: Callable[[], Hosted]) -> None:
+        self.priority = Priority.NORMAL
         self._name = name
         self._make = make
         self._running: tuple[subprocess.Popen[bytes], Channel] | None = None
@@ -49,16 +51,33 @@ class Child(Generic[Hosted]):
 
     def call(
         self,
-        priority: Priority,
         method: Callable[Concatenate[Hosted, Arguments], Result],
         *arguments: Arguments.args,
         **options: Arguments.kwargs,
     ) -> Result:
+        return self._ask(Host.call, method, arguments, options)
+
+    def iterate(
+        self,
+        method: Callable[Concatenate[Hosted, Arguments], Iterator[Result]],
+        *arguments: Arguments.args,
+        **options: Arguments.kwargs,
+    ) -> Iterator[Result]:
+        """Each item is made when it is asked for. None may be None, and the next `iterate` ends this one."""
+        self._ask(Host.begin, method, arguments, options)
+        return iter(partial(self._ask, Host.advance), None)
+
+    def close(self) -> None:
+        """Whatever it is doing."""
+        self._closed = True
+        self._end()
+
+    def _ask(self, *request: Any) -> Any:
         process, channel = self._process()
-        if time.monotonic() < self._spared_until:
-            priority = max(priority, Priority.LOW)
+        lowest = Priority.LOW if time.monotonic() < self._spared_until else Priority.IDLE
+        priority = max(self.priority, lowest)
         try:
-            channel.send((priority, method, arguments, options))
+            channel.send((priority, *request))
             if priority is Priority.IDLE and Path("/proc/self/stat").exists():
                 self._watch(process.pid, channel)
             result, error = channel.receive()
@@ -67,11 +86,6 @@ class Child(Generic[Hosted]):
         if error:
             raise error
         return result
-
-    def close(self) -> None:
-        """Whatever it is doing."""
-        self._closed = True
-        self._end()
 
     def _process(self) -> tuple[subprocess.Popen[bytes], Channel]:
         with self._changing:
@@ -106,11 +120,11 @@ class Child(Generic[Hosted]):
 
 
 def _spawn() -> tuple[subprocess.Popen[bytes], Channel]:
-    """Not by `multiprocessing`, which would run the user's main script again."""
+    """Not by `multiprocessing`, which would run the user's main script again. No secret is an argument."""
     ours, theirs = socket.socketpair()
     with theirs:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+            [sys.executable, "-P", "-c", _MAIN, str(theirs.fileno())],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             pass_fds=[theirs.fileno()],
@@ -129,39 +143,3 @@ def _ending(status: int) -> str:
 def _cpu_seconds(pid: int) -> float:
     user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
-
-
-def _serve(channel: Channel) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a supervisor may send it to all; the parent decides
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    with suppress(OSError):
-        Path("/proc/self/oom_score_adj").write_text("1000")  # when memory runs out, Linux ends this one first
-    tune()
-    try:
-        hosted = cache(channel.receive())
-        while True:
-            channel.send(_answer(hosted, *channel.receive()))
-    except (EOFError, ConnectionError):
-        os._exit(0)
-
-
-def _end_with_parent() -> None:
-    os.read(0, 1)
-    os._exit(0)
-
-
-def _answer(
-    hosted: Callable[[], object], priority: Priority, method: Any, arguments: Any, options: Any
-) -> tuple[Any, Exception | None]:
-    try:
-        return priority.run(partial(method, hosted(), *arguments, **options)), None
-    except TagtideError as error:
-        return None, error
-    except Exception as error:
-        plain = RuntimeError(str(error) or type(error).__name__)  # not every exception can be unpickled
-        plain.add_note(traceback.format_exc())
-        return None, plain
-
-
-if __name__ == "__main__":
-    _serve(Channel(socket.socket(fileno=int(sys.argv[1]))))

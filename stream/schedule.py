@@ -9,7 +9,6 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from operator import call
 from typing import Protocol
 
 from ..model.embedding.settings import EmbeddingSettings
@@ -19,14 +18,16 @@ from ..model.vectors import Vectors
 from ..state import segments
 from ..state.leases import Lease
 from ..state.status import latest_model, model_version
-from ..state.store import Runner, Store, read_head
+from ..state.store import Store, read_head
 from ..state.versions import load_vectors
 from . import drift
 from .background import Job
+from .child import Child
+from .memory import release_freed
 from .priority import Priority
 from .refresh import Refresher
 from .threads import started
-from .trainer import Trainer
+from .training import Training
 
 log = logging.getLogger("tagtide")
 
@@ -75,14 +76,15 @@ def stored_model(store: Store, known: Model = (0, None)) -> Model:
         return known if version == known[0] else (version, load_vectors(connection, "word"))
 
 
-def merge_segments(store: Store, run: Runner = call) -> None:
+def merge_segments(store: Store, add_up: segments.Adder | None = None) -> None:
     for relation in segments.Relation:
-        segments.merge(store, relation, run)
+        segments.merge(store, relation, add_up)
 
 
 class TimedSchedule:
     """Refreshes beside ingestion and never blocks it. Of several workers, the one with the lease does.
 
+    The work of both is done in child processes, which only read the store: this one makes their writes.
     With `every=None` this worker takes up the models that others publish. Merging has a lease of its own,
     so that segments stay few while nothing refreshes.
     """
@@ -91,7 +93,8 @@ class TimedSchedule:
         self._store = store
         self._every = every
         self.reproducible = False
-        self._trainer = Trainer(store, settings)
+        self._trainer = Child("training", partial(Training, store.location, settings))
+        self._adder = Child("merging", partial(Store, store.location, create=False))
         self._samples: deque[PostIds] = deque(maxlen=_MOST_SAMPLES)  # that wait to be scored for drift
         self._refresh_lease, self._merge_lease = Lease(store, "refresh"), Lease(store, "merge")
         self._merging = self._drifted = False
@@ -108,7 +111,7 @@ class TimedSchedule:
             job.start()
 
     def observe(self, added: PostIds, behind: bool = False) -> None:
-        self._trainer.priority = Priority.IDLE if behind else Priority.LOW
+        self._trainer.priority = self._adder.priority = Priority.IDLE if behind else Priority.LOW
         if self.refreshes.leading and self.refreshes.done and len(posts := drift.sample(added)):
             self._samples.append(posts)
 
@@ -135,7 +138,8 @@ class TimedSchedule:
         deadline = time.monotonic() + _STOP_WAIT_SECONDS
         for job in reversed(self._jobs):
             job.stop(max(deadline - time.monotonic(), 0))
-        self._trainer.child.close()
+        self._trainer.close()
+        self._adder.close()
         with suppress(Unavailable):
             self._refresh_lease.release()
             self._merge_lease.release()
@@ -152,7 +156,7 @@ class TimedSchedule:
 
     def _merge(self) -> None:
         if self._merging:
-            merge_segments(self._store, max(self._trainer.priority, Priority.LOW).run)
+            merge_segments(self._store, partial(self._adder.iterate, segments.added_up))
 
     def _refresh_if_due(self) -> None:
         if self.refreshes.leading and self._is_due():
@@ -160,12 +164,12 @@ class TimedSchedule:
         self.model = stored_model(self._store, self.model)
 
     def _is_due(self) -> bool:
-        self.refreshes.pid = self._trainer.child.start()
+        self.refreshes.pid = self._trainer.start()
         waited, every = time.monotonic() - self._started_at, self._every or math.inf
         if waited >= every:
             return True
         if samples := [self._samples.popleft() for _ in range(len(self._samples))]:
-            self._drifted |= self._trainer.has_drifted(samples)
+            self._drifted |= self._trainer.call(Training.has_drifted, samples)
         if self._drifted and waited >= every / 10:
             log.info("the model's loss has drifted: refreshing early")
         return waited >= every / 10 and (self._drifted or not self.model[0])
@@ -174,15 +178,24 @@ class TimedSchedule:
         """Says whether there was anything to learn."""
         self._started_at, self._drifted = time.monotonic(), False
         try:
-            if (model := self._trainer.refresh()) is None:
+            if not self._learn():
                 return False
-            self.model = model
         except Exception:
             self.refreshes.failures += 1
             raise
         self.refreshes.done += 1
         self.refreshes.seconds += time.monotonic() - self._started_at
         return True
+
+    def _learn(self) -> bool:
+        written = False
+        for write in self._trainer.iterate(Training.writes):
+            write(self._store)
+            written = True
+        if written:
+            release_freed()
+            self.model = self._trainer.call(Training.published)
+        return written
 
 
 def _model_age(store: Store) -> float:

@@ -98,11 +98,12 @@ def test_a_merge_that_another_worker_overtakes_changes_nothing(any_store, monkey
         patch.setattr(segments, "merge", lambda *_: False)
         append_batches(any_store, ENOUGH_TO_MERGE, np.random.default_rng(2), expected)
 
-    def overtaken(step):
-        steps.append(step)
-        if len(steps) == 2:
-            assert segments.merge(any_store, RELATION)
-        return step()
+    def overtaken(*which):
+        for group in segments.added_up(any_store, *which):
+            steps.append(group)
+            if len(steps) == 2:
+                assert segments.merge(any_store, RELATION)
+            yield group
 
     assert not segments.merge(any_store, RELATION, overtaken)
     assert len(steps) == 2

@@ -24,6 +24,9 @@ class Hosted:
         self._calls += 1
         return self._calls
 
+    def counting(self, times):
+        return (self.count() for _ in range(times))
+
     def fail(self):
         raise TwoPartError("went", "wrong")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tagtide.app import cli
 from tagtide.model.embedding.model import EmbeddingModel
-from tagtide.stream import trainer
+from tagtide.stream import schedule, training
 
 
 def main(constants, *arguments):
@@ -20,7 +20,7 @@ def main(constants, *arguments):
         home = import_module(f"tagtide.{module}")
         assert hasattr(home, constant), name
         setattr(home, constant, value)
-    trainer.Training = import_module("support.staged").Staged  # by a name that the child process can import
+    schedule.Training = import_module("support.staged").Staged  # by a name that the child process can import
     if any(argument.startswith("kafka:") for argument in arguments):
         import_module("support.kafka").calm_joins().start()
     if "--dask" in arguments:
@@ -29,7 +29,7 @@ def main(constants, *arguments):
     cli.main()
 
 
-class Staged(trainer.Training):
+class Staged(training.Training):
     def __init__(self, *arguments):
         super().__init__(*arguments)
         train = EmbeddingModel.train
