@@ -82,11 +82,10 @@ def merge_segments(store: Store, add_up: segments.Adder | None = None) -> None:
 
 
 class TimedSchedule:
-    """Refreshes beside ingestion and never blocks it. Of several workers, the one with the lease does.
+    """Refreshes and merges beside ingestion. Of several workers, the one with each job's lease does it.
 
-    The work of both is done in child processes, which only read the store: this one makes their writes.
-    With `every=None` this worker takes up the models that others publish. Merging has a lease of its own,
-    so that segments stay few while nothing refreshes.
+    Child processes do the work. They only read the store, and this process makes their writes, so one that
+    starves holds no lock. With `every=None` this worker takes up the models that others publish.
     """
 
     def __init__(self, store: Store, settings: EmbeddingSettings, every: float | None) -> None:

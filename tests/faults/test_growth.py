@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import event
@@ -13,6 +14,7 @@ from tagtide.model.embedding.settings import EmbeddingSettings
 from tagtide.model.records import Post
 from tagtide.state import schema, segments, stalls, versions
 from tagtide.state.store import Store
+from tagtide.stream import schedule
 from tagtide.stream.pipeline import Pipeline
 from tagtide.stream.refresh import Refresher
 from tagtide.stream.schedule import merge_segments
@@ -65,6 +67,19 @@ def test_versions_and_segments_stay_few_without_retention(store, lines, monkeypa
     assert rows["posts"] == 3600 and rows["model_versions"] == 3
     assert rows["segments"] <= len(segments.Relation) * (segments._FEWEST_TO_MERGE + 12)
     assert max(sizes[15:]) <= 1.5 * max(sizes[:15])
+
+
+def test_the_daemons_schedule_merges_in_a_child_process(any_store, lines, monkeypatch):
+    monkeypatch.setattr(segments, "UNMERGED_BATCHES", 1)
+    monkeypatch.setattr(segments, "_FEWEST_TO_MERGE", 2)
+    monkeypatch.setattr(schedule, "_MERGE_SECONDS", 0.1)
+    pipeline = Pipeline(any_store)
+    for turn in range(6):
+        pipeline.ingest(_posts(lines, turn, 50))
+    before = counts_of(any_store.location)
+    with closing(schedule.TimedSchedule(any_store, SMALL, None)):
+        until(lambda: _rows(any_store)["segments"] == 2 * len(segments.Relation))
+    assert counts_of(any_store.location) == before
 
 
 def test_the_log_stays_short_although_somebody_is_always_reading(store, monkeypatch):
