@@ -110,7 +110,8 @@ class TimedSchedule:
             job.start()
 
     def observe(self, added: PostIds, behind: bool = False) -> None:
-        self._trainer.priority = self._adder.priority = Priority.IDLE if behind else Priority.LOW
+        can_wait = behind and self.model[0] > 0
+        self._trainer.priority = self._adder.priority = Priority.IDLE if can_wait else Priority.LOW
         if self.refreshes.leading and self.refreshes.done and len(posts := drift.sample(added)):
             self._samples.append(posts)
 
